@@ -1,0 +1,1 @@
+//! Instruction forms learned from LLVM. Shared with the pack generator; not a stable API.

@@ -1,0 +1,1 @@
+//! What the assembler asks of each instruction set.

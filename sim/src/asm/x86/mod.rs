@@ -1,0 +1,1 @@
+//! x86 syntax, AT&T and Intel.

@@ -1,0 +1,1 @@
+//! The command: flags, files and exit codes.

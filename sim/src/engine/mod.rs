@@ -1,0 +1,1 @@
+//! The pipeline: lowering, stages, hardware units and observers.

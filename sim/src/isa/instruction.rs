@@ -1,0 +1,63 @@
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+/// An opcode of one instruction set. The numbers change with LLVM's; keep names, not numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Opcode(#[doc(hidden)] pub u16);
+
+/// A register of one instruction set. The numbers change with LLVM's; keep names, not numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Register(#[doc(hidden)] pub u16);
+
+impl Register {
+    /// An absent register, such as the index of `(%rax)`.
+    pub const NONE: Self = Self(0);
+}
+
+/// One operand of a machine instruction. An x86 address is five of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Operand {
+    Register(Register),
+    Immediate(i64),
+    /// The bits of a floating-point constant.
+    Float(u64),
+    /// A value that only the linker knows. No model looks inside one.
+    Expression,
+}
+
+/// A machine instruction: all that the engine knows of a line of assembly.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Instruction {
+    pub opcode: Opcode,
+    pub(crate) operands: SmallVec<[Operand; 8]>,
+    /// Replaces the model's latency, as `LLVM-MCA-LATENCY` does.
+    pub latency: Option<u32>,
+    /// The opcode whose scheduling class applies instead, as RISC-V's LMUL and SEW select one.
+    pub(crate) scheduled_as: Option<Opcode>,
+}
+
+impl Instruction {
+    pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Self {
+        Self { opcode, operands: operands.into_iter().collect(), latency: None, scheduled_as: None }
+    }
+
+    pub fn operands(&self) -> &[Operand] {
+        &self.operands
+    }
+
+    pub(crate) fn register(&self, operand: usize) -> Option<Register> {
+        match self.operands.get(operand) {
+            Some(Operand::Register(register)) => Some(*register),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn immediate(&self, operand: usize) -> Option<i64> {
+        match self.operands.get(operand) {
+            Some(Operand::Immediate(value)) => Some(*value),
+            _ => None,
+        }
+    }
+}

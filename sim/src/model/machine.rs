@@ -1,0 +1,79 @@
+use serde::{Deserialize, Serialize};
+
+/// An index into [`Machine::resources`]: one less than LLVM's number, whose 0 means no resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ResourceId(pub u16);
+
+impl ResourceId {
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// The hardware that a model describes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Machine {
+    /// The name of the `SchedMachineModel`, such as `BtVer2Model`.
+    pub name: String,
+    pub issue_width: u32,
+    /// More than 1 means out of order.
+    pub micro_op_buffer_size: i32,
+    pub resources: Vec<Resource>,
+    /// At most 0 means unknown; the micro-op buffer's size is used then.
+    pub reorder_buffer_size: i32,
+    /// At most 0 means no limit.
+    pub max_retire_per_cycle: i32,
+    /// The named register files, without the default one that sees every register.
+    pub register_files: Vec<RegisterFile>,
+    pub load_queue: Option<ResourceId>,
+    pub store_queue: Option<ResourceId>,
+}
+
+/// A kind of execution unit, or a group of them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Resource {
+    pub name: String,
+    /// For a group, the sum over its members.
+    pub units: u32,
+    /// -1 shares the micro-op buffer, 0 issues at dispatch, 1 issues in order, more is a queue.
+    pub buffer_size: i32,
+    pub super_resource: Option<ResourceId>,
+    /// Each member once; empty unless this is a group.
+    pub members: Vec<ResourceId>,
+}
+
+/// A pool of physical registers for renaming.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RegisterFile {
+    pub name: String,
+    /// 0 means no limit.
+    pub physical_registers: u32,
+    /// 0 means no limit.
+    pub max_moves_eliminated_per_cycle: u32,
+    pub eliminates_zero_moves_only: bool,
+    pub costs: Vec<RegisterCost>,
+}
+
+/// What renaming a register of one class takes from a register file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RegisterCost {
+    pub register_class: u16,
+    pub physical_registers: u32,
+    pub allows_move_elimination: bool,
+}
+
+impl Machine {
+    pub fn is_out_of_order(&self) -> bool {
+        self.micro_op_buffer_size > 1
+    }
+}
+
+impl Resource {
+    pub fn is_group(&self) -> bool {
+        !self.members.is_empty()
+    }
+}

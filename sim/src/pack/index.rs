@@ -1,0 +1,43 @@
+use super::Pack;
+
+/// A hash table from names to numbers that is searched where it lies.
+#[derive(Clone, Copy)]
+pub struct NameIndex {
+    pack: Pack,
+    slots: usize,
+    slot_count: usize,
+}
+
+/// The key offset of an unused slot; no blob starts there.
+pub(super) const EMPTY: usize = 0;
+
+/// FNV-1a, spelled out because the file format depends on it.
+pub(super) fn hash(key: &[u8]) -> usize {
+    let mix = |state: u32, byte: &u8| (state ^ u32::from(*byte)).wrapping_mul(0x0100_0193);
+    key.iter().fold(0x811c_9dc5, mix) as usize
+}
+
+impl NameIndex {
+    pub(super) fn at(pack: Pack, offset: usize) -> Self {
+        Self { pack, slots: offset + 4, slot_count: pack.word(offset) }
+    }
+
+    pub fn get(&self, key: impl AsRef<[u8]>) -> Option<u32> {
+        let key = key.as_ref();
+        (hash(key)..)
+            .map_while(|slot| self.entry(slot & (self.slot_count - 1)))
+            .find_map(|(name, value)| (name == key).then_some(value))
+    }
+
+    /// Every key with its value, in no useful order.
+    pub fn entries(&self) -> impl Iterator<Item = (&'static [u8], u32)> + use<> {
+        let index = *self;
+        (0..index.slot_count).filter_map(move |slot| index.entry(slot))
+    }
+
+    fn entry(&self, slot: usize) -> Option<(&'static [u8], u32)> {
+        let offset = self.slots + 8 * slot;
+        let key = self.pack.word(offset);
+        (key != EMPTY).then(|| (self.pack.record(key), self.pack.word(offset + 4) as u32))
+    }
+}

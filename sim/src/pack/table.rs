@@ -1,0 +1,78 @@
+use std::ops::Index;
+use std::sync::OnceLock;
+
+use serde::Deserialize;
+
+use super::Pack;
+
+pub(super) const PAGE: usize = 64;
+
+/// A list of records, either decoded from a pack on first use or built at run time.
+pub struct Table<T>(Rows<T>);
+
+type Page<T> = Box<[OnceLock<Box<T>>; PAGE]>;
+
+enum Rows<T> {
+    Owned(Vec<T>),
+    Packed {
+        pack: Pack,
+        directory: usize,
+        len: usize,
+        decode: fn(Pack, usize) -> T,
+        pages: Box<[OnceLock<Page<T>>]>,
+    },
+}
+
+impl<T: Deserialize<'static>> Table<T> {
+    pub(super) fn packed(pack: Pack, offset: usize) -> Self {
+        let len = pack.word(offset);
+        let pages = (0..len.div_ceil(PAGE)).map(|_| OnceLock::new()).collect();
+        Self(Rows::Packed { pack, directory: offset + 4, len, decode: Pack::record, pages })
+    }
+}
+
+impl<T> Table<T> {
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Rows::Owned(rows) => rows.len(),
+            Rows::Packed { len, .. } => *len,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn get(&self, row: usize) -> Option<&T> {
+        match &self.0 {
+            Rows::Owned(rows) => rows.get(row),
+            Rows::Packed { len, .. } if row >= *len => None,
+            Rows::Packed { pack, directory, decode, pages, .. } => {
+                let page =
+                    pages[row / PAGE].get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
+                Some(page[row % PAGE].get_or_init(|| {
+                    let offsets = pack.word(directory + 4 * (row / PAGE));
+                    Box::new(decode(*pack, pack.word(offsets + 4 * (row % PAGE))))
+                }))
+            }
+        }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &T> {
+        (0..self.len()).map(|row| &self[row])
+    }
+}
+
+impl<T> Index<usize> for Table<T> {
+    type Output = T;
+
+    fn index(&self, row: usize) -> &T {
+        self.get(row).expect("the row is in the table")
+    }
+}
+
+impl<T> From<Vec<T>> for Table<T> {
+    fn from(rows: Vec<T>) -> Self {
+        Self(Rows::Owned(rows))
+    }
+}

@@ -1,0 +1,1 @@
+//! Typed results for each view, and their rendering.

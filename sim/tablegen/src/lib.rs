@@ -1,0 +1,1 @@
+//! A lazy evaluator for the TableGen language.
