@@ -1,1 +1,32 @@
-//! Typed results for each view, and their rendering.
+//! Typed results, one per view. They hold counts; text, JSON and HTML derive the averages.
+
+mod bottleneck;
+mod pressure;
+mod statistics;
+mod timeline;
+mod views;
+
+pub use bottleneck::{Bottlenecks, Dependency, DependencyEdge};
+pub use pressure::ResourcePressure;
+pub use statistics::{
+    BufferUse, DispatchStatistics, Histogram, RegisterFileUse, RetireStatistics,
+    SchedulerStatistics, Stalls,
+};
+pub use timeline::{Timeline, TimelineRow, WaitTimes};
+pub use views::Views;
+
+/// What is known of one block. A view that was not asked for is `None`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    pub iterations: u64,
+    pub total_cycles: u64,
+    pub bottlenecks: Option<Bottlenecks>,
+    pub dispatch: Option<DispatchStatistics>,
+    pub scheduler: Option<SchedulerStatistics>,
+    pub retire: Option<RetireStatistics>,
+    /// First the default file, which sees every register; then those of the machine, in order.
+    pub register_files: Option<Vec<RegisterFileUse>>,
+    pub resource_pressure: Option<ResourcePressure>,
+    pub timeline: Option<Timeline>,
+}

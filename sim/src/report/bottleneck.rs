@@ -1,0 +1,46 @@
+use crate::isa::Register;
+use crate::model::ResourceId;
+
+/// The cycles in which the backend took in more than it issued, by cause.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Bottlenecks {
+    /// Whether dispatch ever stalled. If not, the pressure never cost anything.
+    pub stalled: bool,
+    pub pressure_cycles: u64,
+    pub resource_cycles: u64,
+    /// Cycles with a register dependency, a memory dependency or both.
+    pub data_cycles: u64,
+    pub register_cycles: u64,
+    pub memory_cycles: u64,
+    /// By [`ResourceId`].
+    pub cycles_by_resource: Vec<u64>,
+    /// The costliest path of dependencies, from its first edge to its last.
+    pub critical_sequence: Vec<DependencyEdge>,
+}
+
+/// An edge between instructions, which are numbered through three copies of the block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DependencyEdge {
+    pub from: usize,
+    pub to: usize,
+    pub dependency: Dependency,
+    /// How often it held an instruction up.
+    pub frequency: u64,
+}
+
+/// Why one instruction waits for another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dependency {
+    Register(Register),
+    Memory,
+    Resource(ResourceId),
+}
+
+impl Bottlenecks {
+    pub fn were_found(&self) -> bool {
+        self.stalled && self.pressure_cycles > 0
+    }
+}
