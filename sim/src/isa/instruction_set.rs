@@ -16,6 +16,31 @@ pub enum Architecture {
     Mips,
 }
 
+impl Architecture {
+    pub const ALL: &[Self] = &[
+        Self::X86,
+        Self::AArch64,
+        Self::RiscV,
+        Self::Arm,
+        Self::PowerPc,
+        Self::SystemZ,
+        Self::Mips,
+    ];
+
+    /// The name that model files use, such as `aarch64`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::X86 => "x86",
+            Self::AArch64 => "aarch64",
+            Self::RiscV => "riscv",
+            Self::Arm => "arm",
+            Self::PowerPc => "powerpc",
+            Self::SystemZ => "systemz",
+            Self::Mips => "mips",
+        }
+    }
+}
+
 /// A set of subtarget features, by LLVM's bit numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Features([u64; 8]);

@@ -1,0 +1,150 @@
+//! Builds the C++ programs in `probe/` and puts questions to them, a line for a line.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
+
+use crate::output::workspace;
+
+/// A probe gives up on a request after a second of CPU time; this is for one that is stuck itself.
+const TIMEOUT: Duration = Duration::from_secs(600);
+
+/// What `serve` in `probe/common.h` answers when LLVM crashed or hung.
+const CRASH: &str = "!crash";
+
+/// A compiled probe.
+#[derive(Clone)]
+pub struct Program(PathBuf);
+
+impl Program {
+    /// Compiles `probe/<name>.cpp`, unless `target/probes` has it from the same sources and flags.
+    pub fn build(name: &str) -> Result<Self> {
+        let sources = workspace().join("scripts/packgen/probe");
+        let source = sources.join(name).with_extension("cpp");
+        let compile_flags = llvm_config(&["--cxxflags"])?;
+        let link_flags = llvm_config(&["--ldflags", "--libs", "--link-shared"])?;
+
+        let mut key = DefaultHasher::new();
+        (fs::read(&source)?, fs::read(sources.join("common.h"))?).hash(&mut key);
+        (llvm_version()?, &compile_flags, &link_flags).hash(&mut key);
+        let folder = workspace().join("target/probes");
+        let binary = folder.join(format!("{name}-{:016x}", key.finish()));
+        if !binary.exists() {
+            eprintln!("compiling {}", source.display());
+            fs::create_dir_all(&folder)?;
+            let scratch = tempfile::tempdir_in(&folder)?;
+            let unfinished = scratch.path().join(name);
+            let compiler = env::var("CXX").unwrap_or_else(|_| "clang++-22".to_owned());
+            run(Command::new(compiler)
+                .args(compile_flags.split_whitespace())
+                .args(["-O1", "-o"])
+                .args([&unfinished, &source])
+                .args(link_flags.split_whitespace()))?;
+            fs::rename(unfinished, &binary)?;
+        }
+        Ok(Self(binary))
+    }
+
+    pub fn start(&self, arguments: &[&str]) -> Result<Probe> {
+        Probe::start(&self.0, arguments)
+    }
+}
+
+/// A running probe. What LLVM prints on standard error is dropped, unless `PACKGEN_DEBUG` is set.
+pub struct Probe {
+    process: Child,
+    requests: BufWriter<ChildStdin>,
+    answers: Receiver<String>,
+}
+
+impl Probe {
+    fn start(binary: &Path, arguments: &[&str]) -> Result<Self> {
+        let debug = env::var_os("PACKGEN_DEBUG").is_some();
+        let mut process = Command::new(binary)
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(if debug { Stdio::inherit() } else { Stdio::null() })
+            .spawn()
+            .with_context(|| format!("cannot start {}", binary.display()))?;
+        let requests = BufWriter::with_capacity(1 << 16, process.stdin.take().expect("piped"));
+        let output = BufReader::with_capacity(1 << 16, process.stdout.take().expect("piped"));
+        let (sender, answers) = channel();
+        thread::spawn(move || {
+            let mut lines = output.split(b'\n').map_while(Result::ok);
+            lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
+        });
+        Ok(Self { process, requests, answers })
+    }
+
+    /// The answer to each request, or `None` where LLVM crashed or hung on it.
+    pub fn ask_all<R: AsRef<str>>(
+        &mut self,
+        requests: impl IntoIterator<Item = R>,
+    ) -> Result<Vec<Option<String>>> {
+        const ENDED: &str = "the probe ended or is stuck; set PACKGEN_DEBUG=1 to see its errors";
+        let mut count = 0;
+        for request in requests {
+            let request = request.as_ref();
+            ensure!(!request.contains('\n'), "a request is one line: {request:?}");
+            writeln!(self.requests, "{request}").context(ENDED)?;
+            count += 1;
+        }
+        self.requests.flush().context(ENDED)?;
+        (0..count)
+            .map(|_| {
+                let answer = self.answers.recv_timeout(TIMEOUT).context(ENDED)?;
+                Ok((answer != CRASH).then_some(answer))
+            })
+            .collect()
+    }
+
+    /// One request. It costs two context switches, so prefer [`Self::ask_all`].
+    pub fn ask(&mut self, request: &str) -> Result<Option<String>> {
+        Ok(self.ask_all([request])?.pop().flatten())
+    }
+
+    /// One request that must not crash and whose answer is JSON.
+    pub fn ask_json<T: DeserializeOwned>(&mut self, request: &str) -> Result<T> {
+        let answer = self.ask(request)?.with_context(|| format!("LLVM crashed on `{request}`"))?;
+        serde_json::from_str(&answer).with_context(|| format!("in the answer to `{request}`"))
+    }
+}
+
+impl Drop for Probe {
+    fn drop(&mut self) {
+        // Both fail only if the probe is already gone.
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+/// The version of the LLVM that the probes link, which must be 22.
+pub fn llvm_version() -> Result<String> {
+    let version = llvm_config(&["--version"])?;
+    ensure!(version.starts_with("22."), "the packs come from LLVM 22, but this is {version}");
+    Ok(version)
+}
+
+pub fn llvm_config(arguments: &[&str]) -> Result<String> {
+    let program = env::var("LLVM_CONFIG").unwrap_or_else(|_| "llvm-config-22".to_owned());
+    Ok(run(Command::new(program).args(arguments))?.trim().to_owned())
+}
+
+fn run(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command
+        .output()
+        .with_context(|| format!("cannot run {program}; scripts/setup.sh installs it"))?;
+    if !output.status.success() {
+        bail!("{program} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
