@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+/// What reads the assembly text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Assembler {
+    /// The built-in one for x86, AArch64 and RISC-V, and `llvm-mc` for the other targets.
+    #[default]
+    Default,
+    /// `llvm-mc-22`, or else `llvm-mc`, from `PATH`.
+    LlvmMc,
+    /// This `llvm-mc` program.
+    LlvmMcAt(PathBuf),
+}
+
+/// How [`assemble`](super::assemble) reads and prints. The default is llvm-mca's.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    pub assembler: Assembler,
+    /// `-output-asm-variant`. `None` prints in the dialect that the input ends in.
+    pub output_variant: Option<u32>,
+    /// `-x86-asm-syntax=intel`: the input starts in Intel syntax.
+    pub intel_syntax: bool,
+    /// `-print-imm-hex`.
+    pub hex_immediates: bool,
+    /// `-show-encoding`: fills [`Line::encoding`](super::Line::encoding), which takes `llvm-mc`.
+    pub encodings: bool,
+    /// `-disable-im`: ignores `LLVM-MCA-LATENCY` and the target's own instruments.
+    pub ignore_instruments: bool,
+    /// `-skip-unsupported-instructions=parse-failure`: statements that fail are left out, and
+    /// their errors are in [`Program::diagnostics`](super::Program::diagnostics).
+    pub skip_parse_failures: bool,
+    /// `-fix-upstream-bugs`: `1b` is a label, not a binary number.
+    pub fix_upstream_bugs: bool,
+}

@@ -1,0 +1,82 @@
+//! The text of the input and of the files it includes.
+
+use std::io::{self, Read};
+use std::sync::{Arc, OnceLock};
+
+use super::diagnostic::Location;
+use super::limits::INPUT_BYTES;
+
+/// Reads assembly text. Bytes that are not UTF-8, as in old comments, become U+FFFD.
+///
+/// # Errors
+/// If reading fails, or the input is larger than the assembler accepts.
+pub fn read(input: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    input.take(INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > INPUT_BYTES {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, too_large()));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub(super) fn too_large() -> String {
+    format!("the input is larger than {} MiB", INPUT_BYTES >> 20)
+}
+
+/// A byte of the input, counted through all files in the order they were opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place(pub u32);
+
+impl Place {
+    pub fn plus(self, offset: usize) -> Self {
+        Self(self.0 + offset as u32)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sources {
+    files: Vec<File>,
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    name: String,
+    text: Arc<str>,
+    start: Place,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Sources {
+    /// Gives the text less any byte-order mark, and the place of its first byte.
+    pub fn add(&mut self, name: &str, text: &str) -> Result<(Arc<str>, Place), String> {
+        let start = self.files.last().map_or(Place(0), |last| last.start.plus(last.text.len() + 1));
+        if start.0 as usize + text.len() > INPUT_BYTES {
+            return Err(too_large());
+        }
+        let text: Arc<str> = text.trim_start_matches('\u{feff}').into();
+        let line_starts = OnceLock::new();
+        self.files.push(File { name: name.into(), text: text.clone(), start, line_starts });
+        Ok((text, start))
+    }
+
+    pub fn locate(&self, place: Place) -> Option<Location> {
+        let index = self.files.partition_point(|file| file.start <= place).checked_sub(1)?;
+        let File { name, text, start, line_starts } = &self.files[index];
+        let offset = text.floor_char_boundary((place.0 - start.0) as usize);
+        let line_starts = line_starts.get_or_init(|| {
+            let bytes = text.as_bytes();
+            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+                .filter(|&end| !bytes[end..].starts_with(b"\r\n"));
+            [0].into_iter().chain(ends.map(|end| end as u32 + 1)).collect()
+        });
+        let line = line_starts.partition_point(|&start| start as usize <= offset);
+        let line_start = line_starts[line - 1] as usize;
+        let line_end = line_starts.get(line).map_or(text.len(), |&next| next as usize);
+        Some(Location {
+            file: name.clone(),
+            line,
+            column: text[line_start..offset].chars().count() + 1,
+            source: text[line_start..line_end].trim_end_matches(['\n', '\r']).into(),
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! Variables, numbered labels and the names of temporary labels.
+
+use rustc_hash::FxHashMap;
+
+use super::expr::Expr;
+use crate::Target;
+use crate::isa::Architecture;
+use crate::target::ObjectFormat;
+
+/// The stems of the labels that LLVM makes up, whose names a user's labels may clash with.
+const TEMPORARY_STEMS: [&str; 2] = ["tmp", "pcrel_hi"];
+
+/// The symbols of one input.
+pub(crate) struct Symbols {
+    pub(super) architecture: Architecture,
+    pub(super) format: ObjectFormat,
+    /// Whether `1b` is a label. llvm-mca reads it as a binary number.
+    pub(super) prefer_labels: bool,
+    /// The last label that an expression named, which for a branch is its target.
+    pub(super) last_reference: Option<String>,
+    /// Whether to keep `last_reference`.
+    pub(super) track_references: bool,
+    /// Set when something like `1b` was read as a number although such a label exists.
+    pub(super) saw_ambiguous_label: bool,
+    private_prefix: &'static str,
+    variables: FxHashMap<String, Variable>,
+    numbered: FxHashMap<u64, NumberedLabel>,
+    next_suffix: FxHashMap<&'static str, u32>,
+    /// Who holds each name that a temporary label could have.
+    holders: FxHashMap<String, Holder>,
+}
+
+struct Variable {
+    value: Option<Expr>,
+    text: String,
+}
+
+#[derive(Default)]
+struct NumberedLabel {
+    previous: Option<String>,
+    next: Option<String>,
+}
+
+#[derive(PartialEq)]
+enum Holder {
+    User,
+    Assembler,
+}
+
+impl Symbols {
+    pub fn new(target: &Target) -> Self {
+        let (architecture, format) = (target.architecture(), target.object_format());
+        let private_prefix = match (format, architecture, target.pointer_bits()) {
+            (ObjectFormat::MachO, ..) | (ObjectFormat::Coff, Architecture::X86, 32) => "L",
+            (_, Architecture::Mips, 32) => "$",
+            _ => ".L",
+        };
+        Self {
+            architecture,
+            format,
+            prefer_labels: false,
+            last_reference: None,
+            track_references: false,
+            saw_ambiguous_label: false,
+            private_prefix,
+            variables: FxHashMap::default(),
+            numbered: FxHashMap::default(),
+            next_suffix: FxHashMap::default(),
+            holders: FxHashMap::default(),
+        }
+    }
+
+    /// A fresh label: `temporary("pcrel_hi")` gives `.Lpcrel_hi0`, then `.Lpcrel_hi1`.
+    pub fn temporary(&mut self, stem: &'static str) -> String {
+        let suffix = self.next_suffix.entry(stem).or_default();
+        loop {
+            let name = format!("{}{stem}{suffix}", self.private_prefix);
+            *suffix += 1;
+            if !self.holders.contains_key(&name) {
+                self.holders.insert(name.clone(), Holder::Assembler);
+                return name;
+            }
+        }
+    }
+
+    /// What `.set` gave the name, as written. That need not be an expression: x86 allows `%eax`.
+    pub fn assigned_text(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(|variable| variable.text.as_str())
+    }
+
+    pub(super) fn value(&self, name: &str) -> Option<&Expr> {
+        self.variables.get(name)?.value.as_ref()
+    }
+
+    pub(super) fn assign(&mut self, name: &str, text: &str, value: Option<Expr>) {
+        self.variables.insert(name.into(), Variable { value, text: text.into() });
+    }
+
+    /// The name under which a user's label is printed: LLVM renames one that it has already made up.
+    pub(super) fn claim(&mut self, name: &str) -> String {
+        let may_clash = name
+            .strip_prefix(self.private_prefix)
+            .is_some_and(|rest| TEMPORARY_STEMS.iter().any(|stem| rest.starts_with(stem)));
+        if may_clash && *self.holders.entry(name.into()).or_insert(Holder::User) != Holder::User {
+            return format!("{name}0");
+        }
+        name.into()
+    }
+
+    /// Defines a label such as `1:` and gives its unique name.
+    pub(super) fn define_numbered(&mut self, number: u64) -> String {
+        let name = self.next_numbered(number);
+        self.numbered.insert(number, NumberedLabel { previous: Some(name.clone()), next: None });
+        name
+    }
+
+    /// What `1b` stands for.
+    pub(super) fn previous_numbered(&self, number: u64) -> Option<String> {
+        self.numbered.get(&number)?.previous.clone()
+    }
+
+    /// What `1f` stands for.
+    pub(super) fn next_numbered(&mut self, number: u64) -> String {
+        if let Some(NumberedLabel { next: Some(name), .. }) = self.numbered.get(&number) {
+            return name.clone();
+        }
+        let name = self.temporary("tmp");
+        self.numbered.entry(number).or_default().next = Some(name.clone());
+        name
+    }
+
+    pub(super) fn note_reference(&mut self, name: &str) {
+        if self.track_references {
+            self.last_reference = Some(name.into());
+        }
+    }
+}
