@@ -1,6 +1,7 @@
 // What every probe shares: a target's MC objects, and the request loop.
 #pragma once
 
+#include "llvm/ADT/Twine.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCInst.h"
 #include "llvm/MC/MCInstrInfo.h"

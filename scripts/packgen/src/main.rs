@@ -2,6 +2,7 @@
 
 mod output;
 mod probe;
+mod syntax;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};

@@ -6,6 +6,7 @@ mod expr;
 mod limits;
 mod options;
 mod region;
+mod sampler;
 mod source;
 mod symbols;
 mod syntax;
@@ -19,6 +20,7 @@ mod x86;
 pub use diagnostic::{Diagnostic, Errors, Location, Severity};
 pub use options::{Assembler, Options};
 pub use region::{Line, Program, Region};
+pub use sampler::{Sample, Sampler};
 pub use source::read;
 
 use crate::Target;

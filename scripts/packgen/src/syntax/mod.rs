@@ -1,0 +1,3 @@
+//! Learns how each native instruction set is written. See docs/syntax.md.
+
+mod oracle;
