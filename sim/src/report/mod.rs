@@ -1,6 +1,8 @@
 //! Typed results, one per view. They hold counts; text, JSON and HTML derive the averages.
 
 mod bottleneck;
+#[doc(hidden)]
+pub mod html;
 mod pressure;
 mod statistics;
 mod timeline;

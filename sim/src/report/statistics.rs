@@ -1,3 +1,5 @@
+use crate::model::{Machine, Resource};
+
 /// Entry N counts the cycles in which something happened N times.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Histogram(pub(crate) Vec<u64>);
@@ -63,4 +65,37 @@ pub struct RegisterFileUse {
     pub moves_eliminated: u64,
     pub zero_moves: u64,
     pub max_moves_eliminated_per_cycle: u64,
+}
+
+impl Stalls {
+    /// llvm-mca's code and words for each cause, with its count.
+    pub fn by_cause(&self) -> [(&'static str, &'static str, u64); 7] {
+        [
+            ("RAT", "Register unavailable", self.register_file),
+            ("RCU", "Retire tokens unavailable", self.reorder_buffer),
+            ("SCHEDQ", "Scheduler full", self.scheduler_queue),
+            ("LQ", "Load queue full", self.load_queue),
+            ("SQ", "Store queue full", self.store_queue),
+            ("GROUP", "Static restrictions on the dispatch group", self.dispatch_group),
+            ("USH", "Uncategorised Structural Hazard", self.custom_behaviour),
+        ]
+    }
+}
+
+impl SchedulerStatistics {
+    /// The resources that have a buffer of their own, each with its size and its use.
+    pub fn queues<'a>(
+        &self,
+        machine: &'a Machine,
+    ) -> impl Iterator<Item = (&'a Resource, u64, BufferUse)> {
+        let all = machine.resources.iter().zip(&self.buffers);
+        all.filter(|(resource, _)| resource.buffer_size > 0)
+            .map(|(resource, &used)| (resource, resource.buffer_size as u64, used))
+    }
+}
+
+impl BufferUse {
+    pub fn average(&self, total_cycles: u64) -> f64 {
+        self.sum as f64 / total_cycles as f64
+    }
 }

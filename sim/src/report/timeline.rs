@@ -6,6 +6,8 @@ pub struct Timeline {
     pub rows: Vec<TimelineRow>,
     /// [`Views::timeline_max_cycles`](super::Views::timeline_max_cycles): 0 means no limit.
     pub max_cycles: u64,
+    /// The last cycle below the limit in which anything happened to one of the rows.
+    pub last_cycle: u64,
 }
 
 /// The cycles in which one instruction reached each state.
@@ -30,6 +32,17 @@ pub struct WaitTimes {
 }
 
 impl Timeline {
+    /// The rows up to the first that retires past the limit.
+    pub fn shown_rows(&self) -> impl Iterator<Item = TimelineRow> {
+        self.rows.iter().map_while(|&row| {
+            if self.max_cycles == 0 || row.retired < self.max_cycles {
+                return Some(row);
+            }
+            // llvm-mca takes a row that executed in cycle 0 to have retired then too.
+            (row.executed == 0).then_some(TimelineRow { retired: 0, ..row })
+        })
+    }
+
     /// One for each instruction of a block of this length.
     pub fn wait_times(&self, block_length: usize) -> Vec<WaitTimes> {
         let mut times = vec![WaitTimes::default(); block_length];

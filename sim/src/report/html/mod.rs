@@ -1,0 +1,5 @@
+//! Reports as one self-contained page.
+
+mod page;
+
+pub use page::{Escaped, Page};
