@@ -99,6 +99,11 @@ impl<'a> Cursor<'a> {
         Some(&self.advance(length)[1..length - 1])
     }
 
+    /// A symbol, quoted or not.
+    pub(super) fn name(&mut self) -> Option<&'a str> {
+        self.string().or_else(|| Some(self.take_while(is_word_byte)).filter(|it| !it.is_empty()))
+    }
+
     /// An unsigned literal of at most 64 bits: `10`, `0x1f`, `0b11`, `017`, `'a'`, and MASM's `1fh`
     /// and `101b`, which llvm-mca reads on every target.
     pub fn integer(&mut self) -> Option<i64> {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -21,7 +21,7 @@ pub struct Location {
     pub line: usize,
     /// From 1, in characters.
     pub column: usize,
-    /// The whole line.
+    /// The whole line; empty if it is too long to show.
     pub source: String,
 }
 
@@ -44,11 +44,6 @@ impl Diagnostic {
         Self { severity, message: message.into(), location, notes: Vec::new() }
     }
 
-    pub(crate) fn with_note(mut self, note: impl Into<String>, location: Option<Location>) -> Self {
-        self.notes.push(Self::new(Severity::Note, note, location));
-        self
-    }
-
     fn level(&self) -> Level<'static> {
         match self.severity {
             Severity::Error => Level::ERROR,
@@ -61,6 +56,10 @@ impl Diagnostic {
         let title = self.level().primary_title(&self.message);
         Group::with_title(title).elements(self.location.iter().map(|location| {
             let source = &location.source;
+            if source.is_empty() {
+                let origin = Origin::path(&location.file).line(location.line);
+                return Element::from(origin.char_column(location.column));
+            }
             let caret = source.char_indices().nth(location.column.saturating_sub(1));
             let span = caret.map_or(source.len()..source.len(), |(start, character)| {
                 start..start + character.len_utf8()
@@ -69,6 +68,7 @@ impl Diagnostic {
                 .path(&location.file)
                 .line_start(location.line)
                 .annotation(AnnotationKind::Primary.span(span))
+                .into()
         }))
     }
 }
@@ -86,12 +86,6 @@ impl Display for Diagnostic {
 pub struct Errors {
     /// In the order of the input. At least one is an error.
     pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Errors {
-    pub(super) fn plain(message: impl Into<String>) -> Self {
-        Self { diagnostics: vec![Diagnostic::new(Severity::Error, message, None)] }
-    }
 }
 
 impl Display for Errors {

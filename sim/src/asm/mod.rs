@@ -3,7 +3,16 @@
 mod cursor;
 mod diagnostic;
 mod expr;
+mod front_end;
+mod lexer;
 mod limits;
+mod llvm_mc;
+mod log;
+mod markers;
+mod native;
+mod preprocess;
+mod reader;
+mod script;
 mod options;
 mod region;
 mod sampler;
@@ -19,25 +28,101 @@ mod x86;
 
 pub use diagnostic::{Diagnostic, Errors, Location, Severity};
 pub use options::{Assembler, Options};
-pub use region::{Line, Program, Region};
+pub use region::{Line, Loop, Program, Region, SourceLine};
 pub use sampler::{Sample, Sampler};
 pub use source::read;
 
 use crate::Target;
 use crate::isa::Architecture;
+use crate::target::ObjectFormat;
+use front_end::FrontEnd;
+use llvm_mc::LlvmMc;
+use log::{Log, Stop};
+use native::Native;
+use reader::Reader;
+use script::{Script, Statement};
 use syntax::{Instruments, Style, Syntax};
 
-/// Reads `text` as assembly for `target`. Messages call the input `name`.
+/// Reads `text`, assembly or an `objdump -d` listing, for `target`. Messages call it `name`.
 ///
 /// # Errors
 /// If a statement, a marker or an instrument is wrong, or there is no instruction.
 pub fn assemble(
-    _target: &Target,
+    target: &Target,
     name: &str,
-    _text: &str,
-    _options: &Options,
+    text: &str,
+    options: &Options,
 ) -> Result<Program, Errors> {
-    Err(Errors::plain(format!("no assembler can read {name}")))
+    let mut log = Log::new(options.skip_parse_failures);
+    match regions(target, name, text, options, &mut log) {
+        Ok((regions, output_variant)) => {
+            let (diagnostics, sources) = log.finish();
+            Ok(Program { regions, output_variant, diagnostics, sources })
+        }
+        Err(Stop) => Err(log.into_errors()),
+    }
+}
+
+/// Gives the regions, and the dialect they are printed in.
+fn regions(
+    target: &Target,
+    name: &str,
+    text: &str,
+    options: &Options,
+    log: &mut Log,
+) -> Result<(Vec<Region>, u32), Stop> {
+    let script = preprocess::run(target, name, text, log)?;
+    let variant = output_variant(target, &script, options).map_err(|it| log.stop(it, None))?;
+    let front_end = front_end(target, &script, options, variant).map_err(|it| log.stop(it, None))?;
+    let mut reader = Reader::new(front_end, target_instruments(target), options);
+    let regions = markers::regions(&script, &mut reader, log)?;
+    log.check()?;
+    if regions.iter().all(|region| region.instructions.is_empty()) {
+        return Err(log.stop("no assembly instructions found.", None));
+    }
+    Ok((regions, variant))
+}
+
+/// Unless told otherwise, llvm-mca prints everything in the dialect that the input ends in.
+fn output_variant(target: &Target, script: &Script, options: &Options) -> Result<u32, String> {
+    let chosen_by = |statement: Statement| {
+        [".att_syntax", ".intel_syntax"].iter().position(|it| statement.directive(it).is_some())
+    };
+    let (last_read, highest) = match target.architecture() {
+        Architecture::X86 => {
+            let last_choice = script.iter().rev().find_map(chosen_by);
+            (last_choice.map_or(options.intel_syntax.into(), |choice| choice as u32), 1)
+        }
+        Architecture::AArch64 => ((target.object_format() == ObjectFormat::MachO).into(), 1),
+        Architecture::Arm => (0, 0),
+        _ => (0, u32::MAX),
+    };
+    match options.output_variant.unwrap_or(last_read) {
+        variant if variant <= highest => Ok(variant),
+        variant => Err(format!(
+            "unable to create instruction printer for target triple '{}' with assembly variant \
+             {variant}.",
+            target.triple()
+        )),
+    }
+}
+
+fn front_end<'a>(
+    target: &'a Target,
+    script: &Script,
+    options: &Options,
+    variant: u32,
+) -> Result<Box<dyn FrontEnd + 'a>, String> {
+    let style = Style {
+        variant: Some(variant),
+        hex_immediates: options.hex_immediates,
+        intel_input: options.intel_syntax,
+    };
+    let wants_native = options.assembler == Assembler::Default && !options.encodings;
+    Ok(match wants_native.then(|| native_syntax(target, &style)).flatten() {
+        Some(syntax) => Box::new(Native::new(syntax, target, options)),
+        None => Box::new(LlvmMc::run(target, script, options, variant)?),
+    })
 }
 
 /// The built-in syntax of the target, if it has one.

@@ -31,6 +31,22 @@ pub struct Options {
     /// `-skip-unsupported-instructions=parse-failure`: statements that fail are left out, and
     /// their errors are in [`Program::diagnostics`](super::Program::diagnostics).
     pub skip_parse_failures: bool,
-    /// `-fix-upstream-bugs`: `1b` is a label, not a binary number.
+    /// `-fix-upstream-bugs`: `1b` is a label, not a binary number, and markers and instruments
+    /// reach every instruction that follows them.
     pub fix_upstream_bugs: bool,
+    /// `-loops`: the regions are the innermost loops, not what markers enclose.
+    pub loops: bool,
+    /// `-function`: only this function is read. Without `loops`, all of it is one region.
+    pub function: Option<String>,
+}
+
+impl Options {
+    pub(super) fn uses_markers(&self) -> bool {
+        !self.loops && self.function.is_none()
+    }
+
+    /// Without markers there is no report of llvm-mca's to match.
+    pub(super) fn keeps_upstream_bugs(&self) -> bool {
+        self.uses_markers() && !self.fix_upstream_bugs
+    }
 }

@@ -1,3 +1,5 @@
+use serde::Serialize;
+
 use super::diagnostic::{Diagnostic, Severity};
 use super::source::{Place, Sources};
 use crate::isa::Instruction;
@@ -8,6 +10,8 @@ use crate::isa::Instruction;
 pub struct Program {
     /// In the order they begin. Some may be empty, but not all.
     pub regions: Vec<Region>,
+    /// LLVM's number for the dialect of [`Line::text`]: 1 for Intel's and for Apple's, else 0.
+    pub output_variant: u32,
     /// Warnings, and the errors of statements that were skipped.
     pub diagnostics: Vec<Diagnostic>,
     pub(super) sources: Sources,
@@ -33,6 +37,56 @@ pub struct Region {
     pub instructions: Vec<Instruction>,
     /// One for each instruction.
     pub lines: Vec<Line>,
+    /// False if it is simply the whole input, for which llvm-mca prints no heading.
+    pub is_marked: bool,
+    /// With [`Options::loops`](super::Options::loops), the loop that it is the body of.
+    pub found_loop: Option<Loop>,
+}
+
+impl Region {
+    pub(super) fn with_capacity(name: String, capacity: usize) -> Self {
+        let (instructions, lines) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        Self { name, instructions, lines, is_marked: true, found_loop: None }
+    }
+}
+
+/// An innermost loop.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Loop {
+    /// Empty if the loop is in no function.
+    pub function: String,
+    pub label: String,
+    pub source: Option<SourceLine>,
+    pub calls: usize,
+    /// Conditional and indirect branches, less the one that every loop needs.
+    pub inner_branches: usize,
+}
+
+impl Loop {
+    /// Sentences on what the simulation of this loop leaves out.
+    pub fn notes(&self) -> Vec<String> {
+        let kinds = [
+            (self.calls, ["call", "calls"], "the code called is not simulated"),
+            (
+                self.inner_branches,
+                ["inner branch", "inner branches"],
+                "every iteration is simulated as running all of its instructions",
+            ),
+        ];
+        let note = |(count, nouns, effect): (usize, [&str; 2], &str)| {
+            format!("This loop holds {count} {}; {effect}.", nouns[usize::from(count > 1)])
+        };
+        kinds.into_iter().filter(|&(count, ..)| count > 0).map(note).collect()
+    }
+}
+
+/// A line of the program that was compiled.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
 }
 
 /// How an instruction is shown, and where it came from.

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 
 use super::diagnostic::Location;
-use super::limits::INPUT_BYTES;
+use super::limits::{INPUT_BYTES, QUOTED_BYTES};
 
 /// Reads assembly text. Bytes that are not UTF-8, as in old comments, become U+FFFD.
 ///
@@ -19,7 +19,7 @@ pub fn read(input: impl Read) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-pub(super) fn too_large() -> String {
+fn too_large() -> String {
     format!("the input is larger than {} MiB", INPUT_BYTES >> 20)
 }
 
@@ -72,11 +72,12 @@ impl Sources {
         let line = line_starts.partition_point(|&start| start as usize <= offset);
         let line_start = line_starts[line - 1] as usize;
         let line_end = line_starts.get(line).map_or(text.len(), |&next| next as usize);
+        let source = text[line_start..line_end].trim_end_matches(['\n', '\r']);
         Some(Location {
             file: name.clone(),
             line,
             column: text[line_start..offset].chars().count() + 1,
-            source: text[line_start..line_end].trim_end_matches(['\n', '\r']).into(),
+            source: if source.len() > QUOTED_BYTES { "" } else { source }.into(),
         })
     }
 }

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::expr::Expr;
+use super::cursor::Cursor;
+use super::expr::{self, Expr};
 use crate::Target;
 use crate::isa::Architecture;
 use crate::target::ObjectFormat;
@@ -16,10 +17,6 @@ pub(crate) struct Symbols {
     pub(super) format: ObjectFormat,
     /// Whether `1b` is a label. llvm-mca reads it as a binary number.
     pub(super) prefer_labels: bool,
-    /// The last label that an expression named, which for a branch is its target.
-    pub(super) last_reference: Option<String>,
-    /// Whether to keep `last_reference`.
-    pub(super) track_references: bool,
     /// Set when something like `1b` was read as a number although such a label exists.
     pub(super) saw_ambiguous_label: bool,
     private_prefix: &'static str,
@@ -59,8 +56,6 @@ impl Symbols {
             architecture,
             format,
             prefer_labels: false,
-            last_reference: None,
-            track_references: false,
             saw_ambiguous_label: false,
             private_prefix,
             variables: FxHashMap::default(),
@@ -92,7 +87,9 @@ impl Symbols {
         self.variables.get(name)?.value.as_ref()
     }
 
-    pub(super) fn assign(&mut self, name: &str, text: &str, value: Option<Expr>) {
+    pub(super) fn assign(&mut self, name: &str, text: &str) {
+        let mut cursor = Cursor::new(text);
+        let value = expr::parse(&mut cursor, self).ok().filter(|_| cursor.at_end());
         self.variables.insert(name.into(), Variable { value, text: text.into() });
     }
 
@@ -127,11 +124,5 @@ impl Symbols {
         let name = self.temporary("tmp");
         self.numbered.entry(number).or_default().next = Some(name.clone());
         name
-    }
-
-    pub(super) fn note_reference(&mut self, name: &str) {
-        if self.track_references {
-            self.last_reference = Some(name.into());
-        }
     }
 }

@@ -21,6 +21,14 @@ pub(crate) struct Style {
 pub(crate) struct Parsed {
     pub instruction: Instruction,
     pub text: String,
+    /// LLVM's parser builds it without a source location, so llvm-mca's markers miss it.
+    pub is_unlocated: bool,
+}
+
+impl Parsed {
+    pub fn new(instruction: Instruction, text: String) -> Self {
+        Self { instruction, text, is_unlocated: false }
+    }
 }
 
 /// The parser and printer of one instruction set. It lives for one pass over one input.

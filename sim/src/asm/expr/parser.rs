@@ -102,7 +102,6 @@ impl<'text> Parser<'_, 'text> {
             _ => None,
         };
         if let Some(label) = label {
-            self.symbols.note_reference(&label);
             if integer.is_none() || self.symbols.prefer_labels {
                 *self.cursor = after_label;
                 return self.reference(label);
@@ -131,7 +130,6 @@ impl<'text> Parser<'_, 'text> {
             return Ok(Expr::Constant(value));
         }
         let name = if name == "." { String::new() } else { self.symbols.claim(name) };
-        self.symbols.note_reference(&name);
         self.reference(name)
     }
 

@@ -1,0 +1,248 @@
+//! Splits text into labels, statements and comments, by the rules of the target.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use super::cursor::{is_word_byte, quoted_length};
+use super::script::Kind;
+use crate::Target;
+use crate::isa::Architecture;
+use crate::target::ObjectFormat;
+
+/// What differs between targets. `//`, `/* */` and a `#` that starts a statement are comments on all.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Punctuation {
+    comment: Option<u8>,
+    separator: &'static [u8],
+    /// Apple's x86 comments start with `##`.
+    doubles_hash: bool,
+}
+
+impl Punctuation {
+    pub fn of(target: &Target) -> Self {
+        Self::new(target.architecture(), target.object_format())
+    }
+
+    fn new(architecture: Architecture, format: ObjectFormat) -> Self {
+        let is_apple = format == ObjectFormat::MachO;
+        let (comment, separator): (_, &[u8]) = match architecture {
+            Architecture::AArch64 if is_apple => (Some(b';'), b"%%"),
+            Architecture::AArch64 => (None, b";"),
+            Architecture::Arm => (Some(b'@'), b";"),
+            _ => (Some(b'#'), b";"),
+        };
+        Self { comment, separator, doubles_hash: is_apple && architecture == Architecture::X86 }
+    }
+}
+
+/// A label, a marker, or any other statement, which has the kind `Instruction` here.
+#[derive(Debug)]
+pub(super) struct Token<'a> {
+    pub kind: Kind,
+    pub text: Cow<'a, str>,
+    pub offset: usize,
+}
+
+pub(super) struct Lexer<'a> {
+    text: &'a str,
+    offset: usize,
+    punctuation: Punctuation,
+    /// Markers met inside a statement, which come after it.
+    markers: VecDeque<Token<'a>>,
+    follows_statement: bool,
+}
+
+/// What follows `LLVM-MCA-` in a comment that starts with it, and the offset of that prefix.
+pub(super) fn marker_in(comment: &str) -> Option<(&str, usize)> {
+    let trimmed = comment.trim_start_matches([' ', '\t']);
+    Some((trimmed.strip_prefix("LLVM-MCA-")?, comment.len() - trimmed.len()))
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str, punctuation: Punctuation) -> Self {
+        Self { text, offset: 0, punctuation, markers: VecDeque::new(), follows_statement: false }
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.offset..]
+    }
+
+    /// Control characters count as blanks, as does the byte-order mark of a concatenated file.
+    fn skip_blanks(&mut self) {
+        loop {
+            self.offset += match self.rest() {
+                [b'\n' | b'\r', ..] => return,
+                [..=b' ', ..] => 1,
+                [0xef, 0xbb, 0xbf, ..] => 3,
+                _ => return,
+            }
+        }
+    }
+
+    /// Takes the line break, separator or line comment that is next, if one is.
+    fn terminator(&mut self, starts_statement: bool) -> bool {
+        let Punctuation { comment, separator, doubles_hash } = self.punctuation;
+        match *self.rest() {
+            [] => {}
+            [b'\r', b'\n', ..] => self.offset += 2,
+            [b'\n' | b'\r', ..] => self.offset += 1,
+            [b'/', b'/', ..] => self.line_comment(2),
+            [b'#', b'#', ..] if doubles_hash => self.line_comment(2),
+            [b'#', ..] if starts_statement => self.line_comment(1),
+            [first, ..] if Some(first) == comment => self.line_comment(1),
+            [first, ..] if first == separator[0] && self.rest().starts_with(separator) => {
+                self.offset += separator.len();
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn line_comment(&mut self, opener: usize) {
+        self.offset += opener;
+        self.comment(memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()));
+        self.terminator(false);
+    }
+
+    /// Takes a `/* */` comment, if one is next. An unclosed one is left for the parser to refuse.
+    fn block_comment(&mut self) -> bool {
+        let body = self.rest().strip_prefix(b"/*");
+        let Some(body) = body else { return false };
+        let Some(length) = memchr::memmem::find(body, b"*/") else { return false };
+        self.offset += 2;
+        self.comment(length);
+        self.offset += 2;
+        true
+    }
+
+    fn comment(&mut self, length: usize) {
+        if let Some((text, offset)) = marker_in(&self.text[self.offset..self.offset + length]) {
+            let kind = Kind::Marker { is_read_early: self.follows_statement };
+            self.markers.push_back(Token { kind, text: text.into(), offset: self.offset + offset });
+        }
+        self.offset += length;
+    }
+
+    fn label(&mut self) -> Option<Token<'a>> {
+        let (rest, offset) = (self.rest(), self.offset);
+        let is_name_byte =
+            |&&byte: &&u8| is_word_byte(byte) || byte == b'@' && self.punctuation.comment != Some(byte);
+        let (length, quotes) = match quoted_length(rest) {
+            Some(length) => (length, 1),
+            None => (rest.iter().take_while(is_name_byte).count(), 0),
+        };
+        let blanks = rest[length..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        (length > 0 && rest.get(length + blanks) == Some(&b':')).then(|| {
+            self.offset += length + blanks + 1;
+            let text = self.text[offset + quotes..offset + length - quotes].into();
+            Token { kind: Kind::Label, text, offset }
+        })
+    }
+
+    fn statement(&mut self) -> Token<'a> {
+        self.follows_statement = true;
+        let offset = self.offset;
+        // Comments inside the statement turn into as many blanks, so that columns stay right.
+        let mut blanked = String::new();
+        let end = loop {
+            let is_special = |byte: &u8| {
+                matches!(byte, b'\n' | b'\r' | b'"' | b'\'' | b'/' | b'\\')
+                    || matches!(byte, b'#' | b';' | b'@' | b'%')
+            };
+            self.offset += self.rest().iter().position(is_special).unwrap_or(self.rest().len());
+            let here = self.offset;
+            if self.terminator(false) {
+                break here;
+            }
+            if self.block_comment() {
+                blanked += &self.text[offset + blanked.len()..here];
+                blanked.extend(std::iter::repeat_n(' ', self.offset - here));
+                continue;
+            }
+            self.offset += match self.rest() {
+                [b'/', b'*', ..] => self.rest().len(),
+                rest @ [b'"', ..] => quoted_length(rest)
+                    .or_else(|| memchr::memchr2(b'\n', b'\r', rest))
+                    .unwrap_or(rest.len()),
+                [b'\'', b'\\', b' '..=b'~', b'\'', ..] => 4,
+                [b'\'', b' '..=b'~', b'\'', ..] => 3,
+                [b'\\', b'@', ..] => 2,
+                _ => 1,
+            };
+        };
+        let is_blank = |character| character <= ' ';
+        let text = match blanked.len() {
+            0 => self.text[offset..end].trim_end_matches(is_blank).into(),
+            done => {
+                blanked += &self.text[offset + done..end];
+                blanked.trim_end_matches(is_blank).to_owned().into()
+            }
+        };
+        Token { kind: Kind::Instruction, text, offset }
+    }
+}
+
+impl<'a> Iterator for Lexer<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        loop {
+            if let Some(marker) = self.markers.pop_front() {
+                return Some(marker);
+            }
+            self.skip_blanks();
+            if self.rest().is_empty() {
+                return None;
+            }
+            let is_comment_or_empty = self.terminator(true) || self.block_comment();
+            self.follows_statement = false;
+            if !is_comment_or_empty {
+                return Some(self.label().unwrap_or_else(|| self.statement()));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Architecture::*;
+    use ObjectFormat::*;
+
+    #[track_caller]
+    fn check(architecture: Architecture, format: ObjectFormat, text: &str, expected: &[&str]) {
+        let show = |token: Token| match token.kind {
+            Kind::Label => format!("{}:", token.text),
+            Kind::Marker { .. } => format!("<{}>", token.text),
+            _ => token.text.into(),
+        };
+        let lexer = Lexer::new(text, Punctuation::new(architecture, format));
+        assert_eq!(lexer.map(show).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn each_target_has_its_comments_and_separators() {
+        check(X86, Elf, "a; b # c; d\n## LLVM-MCA-END\ne // f", &["a", "b", "e"]);
+        check(X86, MachO, "## LLVM-MCA-END\na # LLVM-MCA-END b", &["<END>", "a", "<END b>"]);
+        check(AArch64, Elf, "# a\nb #1; c // LLVM-MCA-END", &["b #1", "c", "<END>"]);
+        check(AArch64, MachO, "a #1 %% b ; c", &["a #1", "b"]);
+        check(Arm, Elf, "a #1 @ b: c\nd\\@: e@f:", &["a #1", "d\\@: e"]);
+    }
+
+    #[test]
+    fn quotes_hide_punctuation() {
+        check(X86, Elf, r##".ascii "a\";#"; b $'#', $'\''"##, &[r##".ascii "a\";#""##, r"b $'#', $'\''"]);
+        check(X86, Elf, "a \"b;\nc", &["a \"b;", "c"]);
+    }
+
+    #[test]
+    fn labels_come_apart_from_their_statement() {
+        check(X86, Coff, "a: 1 : \"b c\":_f@8:d %fs:0", &["a:", "1:", "b c:", "_f@8:", "d %fs:0"]);
+    }
+
+    #[test]
+    fn a_block_comment_keeps_the_columns_and_its_marker_follows() {
+        check(X86, Elf, "/*\n*/a /*x*/b/*LLVM-MCA-END*/\nc", &["a      b", "<END>", "c"]);
+        check(X86, Elf, "a /* b\nc", &["a /* b\nc"]);
+    }
+}

@@ -1,0 +1,177 @@
+//! The front end that asks `llvm-mc`. It is handed the script, so macros, limits and markers work
+//! as they do with the built-in assembler.
+
+mod output;
+mod tool;
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashSet;
+
+use super::cursor::{is_word_byte, lower_case};
+use super::front_end::{Encoded, FrontEnd};
+use super::log::{Log, Stop};
+use super::script::{Kind, Script, Statement};
+use super::{Assembler, Options};
+use crate::Target;
+use crate::isa::Architecture;
+use output::{Answer, TAG};
+use tool::Tool;
+
+pub(super) struct LlvmMc {
+    architecture: Architecture,
+    answers: Vec<Answer>,
+    /// Labels that llvm-mc made up, as for `.` and literal pools. llvm-mca leaves them unnamed.
+    unnamed: FxHashSet<String>,
+}
+
+impl LlvmMc {
+    pub fn run(
+        target: &Target,
+        script: &Script,
+        options: &Options,
+        variant: u32,
+    ) -> Result<Self, String> {
+        let architecture = target.architecture();
+        let purpose = match options.assembler {
+            Assembler::Default if options.encodings => "-show-encoding".into(),
+            Assembler::Default => format!("reading {} assembly", architecture.name()),
+            _ => "-assembler=llvm-mc".into(),
+        };
+        let tool = Tool::find(&options.assembler, &purpose)?;
+        let ask = |reads_masm_integers| {
+            let arguments = arguments(target, options, variant, reads_masm_integers);
+            answers(&tool, &arguments, target, script)
+        };
+        // llvm-mca reads `1b` as the number 1. Where that fails, it is the label.
+        let mut answers = ask(options.keeps_upstream_bugs())?;
+        let is_numbered = |it: Statement| it.kind == Kind::Label && it.text.parse::<u64>().is_ok();
+        if failures(&answers, script) > 0 && script.iter().any(is_numbered) {
+            let with_labels = ask(false)?;
+            if failures(&with_labels, script) < failures(&answers, script) {
+                answers = with_labels;
+            }
+        }
+        let is_label = |index| index < script.len() && script.get(index).kind == Kind::Label;
+        let others = answers.iter().enumerate().filter(|&(index, _)| !is_label(index));
+        let made_up = others.flat_map(|(_, answer)| &answer.labels);
+        let unnamed = made_up.filter(|label| label.contains("tmp")).cloned().collect();
+        Ok(Self { architecture, answers, unnamed })
+    }
+
+    fn hide_unnamed(&self, text: &mut String) {
+        let is_boundary = |character: char| !character.is_ascii() || !is_word_byte(character as u8);
+        let found = text.split(is_boundary).find(|word| self.unnamed.contains(*word));
+        if let Some(label) = found {
+            *text = text.replace(label, "\"\"");
+        }
+    }
+
+    /// Whether LLVM's parser builds the statement's instructions without a source location.
+    fn is_unlocated(&self, statement: Statement, instructions: &[Encoded]) -> bool {
+        let mnemonic = lower_case(statement.split().0);
+        match (self.architecture, instructions) {
+            (Architecture::SystemZ, _) => mnemonic == ".insn",
+            (Architecture::RiscV, [only]) => mnemonic == "li" && !only.parsed.text.starts_with("li"),
+            (Architecture::RiscV, _) => !mnemonic.starts_with("vms"),
+            _ => false,
+        }
+    }
+}
+
+impl FrontEnd for LlvmMc {
+    fn label(&mut self, index: usize, name: &str) -> String {
+        self.answers[index].labels.pop().unwrap_or_else(|| name.into())
+    }
+
+    fn read(
+        &mut self,
+        index: usize,
+        statement: Statement,
+        log: &mut Log,
+        output: &mut Vec<Encoded>,
+    ) -> Result<(), Stop> {
+        let Answer { mut instructions, error, .. } = std::mem::take(&mut self.answers[index]);
+        if let (Kind::Instruction, Some((offset, message))) = (statement.kind, error) {
+            return log.parse_failure(statement, offset, || message);
+        }
+        let is_unlocated = self.is_unlocated(statement, &instructions);
+        for Encoded { parsed, .. } in &mut instructions {
+            parsed.is_unlocated = is_unlocated;
+            self.hide_unnamed(&mut parsed.text);
+        }
+        output.append(&mut instructions);
+        Ok(())
+    }
+}
+
+fn arguments(target: &Target, options: &Options, variant: u32, masm_integers: bool) -> Vec<String> {
+    let valued = [
+        format!("--triple={}", target.triple()),
+        format!("--mcpu={}", target.cpu()),
+        format!("--mattr={}", target.attributes()),
+        format!("--output-asm-variant={variant}"),
+    ];
+    let switches = [
+        ("--show-inst", true),
+        ("--no-warn", true),
+        ("--masm-integers", masm_integers),
+        ("--show-encoding", options.encodings),
+        ("--print-imm-hex", options.hex_immediates),
+        ("--x86-asm-syntax=intel", options.intel_syntax),
+    ];
+    let switches = switches.into_iter().filter(|&(_, is_on)| is_on).map(|(name, _)| name.into());
+    valued.into_iter().chain(switches).collect()
+}
+
+/// One for each statement, and one for the end of the input.
+fn answers(
+    tool: &Tool,
+    arguments: &[String],
+    target: &Target,
+    script: &Script,
+) -> Result<Vec<Answer>, String> {
+    let output = tool.run(arguments, input(script))?;
+    let messages = String::from_utf8_lossy(&output.stderr);
+    let mut answers = output::answers(&String::from_utf8_lossy(&output.stdout), target.isa())?;
+    if answers.len() != script.len() + 1 {
+        let first = messages.lines().next().unwrap_or_default();
+        return Err(format!("llvm-mc did not read the whole input ({}): {first}", output.status));
+    }
+    output::add_errors(&messages, &mut answers);
+    Ok(answers)
+}
+
+fn failures(answers: &[Answer], script: &Script) -> usize {
+    let instructions = script.iter().zip(answers).filter(|(it, _)| it.kind == Kind::Instruction);
+    instructions.filter(|(_, answer)| answer.error.is_some()).count()
+}
+
+/// Two lines for each statement: its tag, then itself.
+fn input(script: &Script) -> String {
+    let mut input = String::new();
+    for (index, statement) in script.iter().enumerate() {
+        // What an unclosed comment or string swallowed must not swallow the tags too.
+        let text = statement.text.split(['\n', '\r']).next().unwrap_or_default();
+        let is_closed = !text.contains("/*") && text.matches('"').count().is_multiple_of(2);
+        let (word, arguments) = statement.split();
+        let line = match statement.kind {
+            Kind::Label if text.bytes().all(is_word_byte) && text.is_ascii() => format!("{text}:"),
+            Kind::Label => format!("\"{text}\":"),
+            Kind::Instruction if is_closed => text.into(),
+            Kind::Instruction => text.replace("/*", "/`").replace('"', "`"),
+            Kind::Assignment if is_closed => text.into(),
+            Kind::Directive if is_closed && !is_bookkeeping(&lower_case(word)) => {
+                format!("{} {}", lower_case(word), arguments.rest())
+            }
+            _ => String::new(),
+        };
+        let _ = writeln!(input, "{TAG}{index}:\n{line}");
+    }
+    input + TAG + "end:\n"
+}
+
+/// Directives that change no instruction, and that llvm-mc may refuse or be upset by.
+fn is_bookkeeping(directive: &str) -> bool {
+    matches!(directive, ".file" | ".loc" | ".def" | ".scl" | ".type" | ".endef" | ".size" | ".org")
+}

@@ -1,0 +1,126 @@
+//! Collects the messages about one input.
+
+use super::diagnostic::{Diagnostic, Errors, Severity};
+use super::limits::{MESSAGES, QUOTED_BYTES};
+use super::script::{Origin, Statement};
+use super::source::Sources;
+
+/// Reading cannot go on. The log says why.
+#[derive(Debug)]
+pub(super) struct Stop;
+
+pub(super) struct Log {
+    pub sources: Sources,
+    diagnostics: Vec<Diagnostic>,
+    skips_parse_failures: bool,
+    has_failed: bool,
+    has_parse_failures: bool,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Log {
+    pub fn new(skips_parse_failures: bool) -> Self {
+        Self {
+            sources: Sources::default(),
+            diagnostics: Vec::new(),
+            skips_parse_failures,
+            has_failed: false,
+            has_parse_failures: false,
+            errors: 0,
+            warnings: 0,
+        }
+    }
+
+    /// An error that ends the run at once.
+    pub fn stop(&mut self, message: impl Into<String>, origin: Option<Origin>) -> Stop {
+        self.has_failed = true;
+        self.add(Severity::Error, message.into(), origin);
+        Stop
+    }
+
+    /// An error that fails the run, though reading goes on to find more.
+    pub fn error(&mut self, message: impl Into<String>, origin: Origin) -> Result<(), Stop> {
+        self.errors += 1;
+        self.stop(message, Some(origin));
+        if self.errors >= MESSAGES { Err(self.stop("too many errors", None)) } else { Ok(()) }
+    }
+
+    /// An error at `offset` in a statement, which can be left out instead.
+    pub fn parse_failure(
+        &mut self,
+        statement: Statement,
+        offset: usize,
+        message: impl FnOnce() -> String,
+    ) -> Result<(), Stop> {
+        self.has_parse_failures = true;
+        self.errors += 1;
+        if self.errors > MESSAGES {
+            return match self.skips_parse_failures {
+                true => Ok(()),
+                false => Err(self.stop("too many errors", None)),
+            };
+        }
+        self.add(Severity::Error, message(), Some(statement.origin.plus(offset)));
+        if statement.origin.is_rewritten {
+            self.note(format!("read as: {}", statement.text), None);
+        }
+        Ok(())
+    }
+
+    pub fn warning(&mut self, message: impl Into<String>, origin: Option<Origin>) {
+        self.warnings += 1;
+        if self.warnings <= MESSAGES {
+            self.add(Severity::Warning, message.into(), origin);
+        }
+    }
+
+    /// Adds a note to the last message.
+    pub fn note(&mut self, message: impl Into<String>, origin: Option<Origin>) {
+        let note = self.diagnostic(Severity::Note, message.into(), origin);
+        if let Some(last) = self.diagnostics.last_mut() {
+            last.notes.push(note);
+        }
+    }
+
+    /// Says in one line, once, that the report keeps a bug of llvm-mca's.
+    pub fn upstream_bug(&mut self, behaviour: &str) {
+        let message = format!("as in llvm-mca, {behaviour}; -fix-upstream-bugs corrects this");
+        if !self.diagnostics.iter().any(|earlier| earlier.message == message) {
+            self.add(Severity::Note, message, None);
+        }
+    }
+
+    /// Stops if an error so far fails the run.
+    pub fn check(&mut self) -> Result<(), Stop> {
+        if self.has_parse_failures && !self.skips_parse_failures {
+            let message = "Assembly input parsing had errors, use \
+                -skip-unsupported-instructions=parse-failure to drop failing lines from the input.";
+            return Err(self.stop(message, None));
+        }
+        if self.has_failed { Err(Stop) } else { Ok(()) }
+    }
+
+    pub fn into_errors(self) -> Errors {
+        Errors { diagnostics: self.diagnostics }
+    }
+
+    pub fn finish(mut self) -> (Vec<Diagnostic>, Sources) {
+        if let Some(hidden @ 1..) = self.errors.checked_sub(MESSAGES) {
+            self.add(Severity::Warning, format!("{hidden} more statements were skipped"), None);
+        }
+        (self.diagnostics, self.sources)
+    }
+
+    fn add(&mut self, severity: Severity, message: String, origin: Option<Origin>) {
+        self.diagnostics.push(self.diagnostic(severity, message, origin));
+        if let Some(invocation) = origin.and_then(|origin| origin.invocation) {
+            self.note("while in macro instantiation", Some(Origin::at(invocation)));
+        }
+    }
+
+    fn diagnostic(&self, severity: Severity, text: String, origin: Option<Origin>) -> Diagnostic {
+        let location = origin.and_then(|origin| self.sources.locate(origin.place));
+        Diagnostic::new(severity, &text[..text.floor_char_boundary(QUOTED_BYTES)], location)
+    }
+}

@@ -1,0 +1,161 @@
+//! The regions that `LLVM-MCA-BEGIN` and `LLVM-MCA-END` mark.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::limits::REGION_INSTRUCTIONS;
+use super::log::{Log, Stop};
+use super::reader::Reader;
+use super::region::Region;
+use super::script::{Kind, Origin, Script};
+
+/// A region, before its instructions are read.
+struct Span<'a> {
+    name: &'a str,
+    statements: Range<usize>,
+    /// How many instruction statements come before its start and its end.
+    instructions: Range<usize>,
+    /// `None` for the region that starts with the input.
+    begin: Option<Origin>,
+    end: Option<Origin>,
+}
+
+/// Reads the whole script into its regions.
+pub(super) fn regions(
+    script: &Script,
+    reader: &mut Reader,
+    log: &mut Log,
+) -> Result<Vec<Region>, Stop> {
+    let spans = spans(script, log)?;
+    let mut regions: Vec<_> = spans.iter().map(Span::empty_region).collect();
+    let starts_with_input = spans[0].begin.is_none();
+    let (mut open, mut opened, mut assembled) = (Vec::new(), 0, Vec::new());
+    for (index, statement) in script.iter().enumerate() {
+        reader.read(index, statement, log, &mut assembled)?;
+        if assembled.is_empty() {
+            continue;
+        }
+        let begun = spans[opened..].iter().take_while(|span| span.statements.start <= index).count();
+        open.extend(opened..opened + begun);
+        opened += begun;
+        open.retain(|&span| index < spans[span].statements.end);
+        for instruction in assembled.drain(..) {
+            let mut homes = open.as_slice();
+            if instruction.is_unlocated {
+                homes = if starts_with_input { &[0] } else { &[] };
+                if homes != open {
+                    log.upstream_bug("markers misplace the expansions of pseudo-instructions");
+                }
+            }
+            for (&home, copy) in homes.iter().zip(std::iter::repeat_n(instruction, homes.len())) {
+                copy.add_to(&mut regions[home], log)?;
+            }
+        }
+    }
+    Ok(regions)
+}
+
+impl Span<'_> {
+    fn empty_region(&self) -> Region {
+        let mut region = Region::with_capacity(self.name.into(), self.instructions.len());
+        region.is_marked = self.begin.or(self.end).is_some();
+        region
+    }
+}
+
+fn spans<'a>(script: &'a Script, log: &mut Log) -> Result<Vec<Span<'a>>, Stop> {
+    let total = script.iter().filter(|statement| statement.kind == Kind::Instruction).count();
+    let rest_of_input = |name, statement, instruction, begin| Span {
+        name,
+        statements: statement..script.len(),
+        instructions: instruction..total,
+        begin,
+        end: None,
+    };
+    let mut markers = Markers { spans: vec![rest_of_input("", 0, 0, None)], ..Markers::default() };
+    let mut instructions = 0;
+    for (index, statement) in script.iter().enumerate() {
+        instructions += usize::from(statement.kind == Kind::Instruction);
+        if !matches!(statement.kind, Kind::Marker { .. }) {
+            continue;
+        }
+        if let Some(rest) = statement.text.strip_prefix("BEGIN") {
+            // llvm-mca keeps trailing blanks in a name, even if there is nothing else.
+            let name = rest.find(|it| !matches!(it, ' ' | '\t')).map_or(rest, |at| &rest[at..]);
+            markers.begin(rest_of_input(name, index, instructions, Some(statement.origin)), log)?;
+        } else if let Some(name) = statement.text.strip_prefix("END")
+            && let Some(span) = markers.end(name.trim(), statement.origin, log)?
+        {
+            (span.statements.end, span.instructions.end) = (index, instructions);
+        }
+    }
+    let held: usize = markers.spans.iter().map(|span| span.instructions.len()).sum();
+    if held > REGION_INSTRUCTIONS {
+        let message = format!("the regions hold more than {REGION_INSTRUCTIONS} instructions in all");
+        return Err(log.stop(message, None));
+    }
+    Ok(markers.spans)
+}
+
+#[derive(Default)]
+struct Markers<'a> {
+    spans: Vec<Span<'a>>,
+    /// By trimmed name.
+    active: FxHashMap<&'a str, usize>,
+    last_end: Option<Origin>,
+}
+
+impl<'a> Markers<'a> {
+    /// Whether no marker has been seen, so that the whole input is one region.
+    fn is_unmarked(&self) -> bool {
+        matches!(self.spans[..], [Span { begin: None, end: None, .. }])
+    }
+
+    fn begin(&mut self, span: Span<'a>, log: &mut Log) -> Result<(), Stop> {
+        let name = span.name.trim();
+        if let Some(&earlier) = self.active.get(name) {
+            let message = match name {
+                "" => "found multiple overlapping anonymous regions",
+                _ => "overlapping regions cannot have the same name",
+            };
+            log.error(message, span.begin.unwrap_or_default())?;
+            log.note("the other region begins here", self.spans[earlier].begin);
+            return Ok(());
+        }
+        if self.is_unmarked() {
+            self.spans.clear();
+        }
+        self.active.insert(name, self.spans.len());
+        self.spans.push(span);
+        Ok(())
+    }
+
+    /// Gives the span that the marker ends.
+    fn end(
+        &mut self,
+        name: &str,
+        origin: Origin,
+        log: &mut Log,
+    ) -> Result<Option<&mut Span<'a>>, Stop> {
+        let ended = match name {
+            "" if self.is_unmarked() => Some(0),
+            "" if self.active.len() == 1 => std::mem::take(&mut self.active).into_values().next(),
+            _ => self.active.remove(name),
+        };
+        let Some(ended) = ended else {
+            log.error("found an invalid region end directive", origin)?;
+            match name {
+                "" => log.note("unable to find an active anonymous region", None),
+                _ => log.note(format!("unable to find an active region named {name}"), None),
+            }
+            if self.active.is_empty() && self.last_end.is_some() {
+                log.note("the last region already ends here", self.last_end);
+            }
+            return Ok(None);
+        };
+        self.last_end = Some(origin);
+        self.spans[ended].end = Some(origin);
+        Ok(Some(&mut self.spans[ended]))
+    }
+}

@@ -1,0 +1,103 @@
+//! The built-in front end: an instruction set's syntax, with the symbols it reads against.
+
+use super::cursor::lower_case;
+use super::front_end::{Encoded, FrontEnd};
+use super::log::{Log, Stop};
+use super::script::{Kind, Statement};
+use super::symbols::Symbols;
+use super::syntax::{Parsed, Syntax, SyntaxError, SyntaxErrorKind};
+use super::Options;
+use crate::Target;
+
+/// No mnemonic is near a word longer than this.
+const LONGEST_MISSPELLING: usize = 40;
+
+pub(super) struct Native<'a> {
+    syntax: Box<dyn Syntax + 'a>,
+    symbols: Symbols,
+    parsed: Vec<Parsed>,
+    mnemonics: Option<Vec<String>>,
+}
+
+impl<'a> Native<'a> {
+    pub fn new(syntax: Box<dyn Syntax + 'a>, target: &Target, options: &Options) -> Self {
+        let mut symbols = Symbols::new(target);
+        symbols.prefer_labels = !options.keeps_upstream_bugs();
+        Self { syntax, symbols, parsed: Vec::new(), mnemonics: None }
+    }
+
+    /// llvm-mca reads `1b` as the number 1. Where that makes no instruction, it is the label.
+    fn instruction(&mut self, text: &str, log: &mut Log) -> Result<(), SyntaxError> {
+        self.parsed.clear();
+        let mut result = self.syntax.instruction(text, &mut self.symbols, &mut self.parsed);
+        if std::mem::take(&mut self.symbols.saw_ambiguous_label) {
+            if result.is_ok() {
+                log.upstream_bug("a label such as '1b' is read as a binary number");
+            } else {
+                self.parsed.clear();
+                self.symbols.prefer_labels = true;
+                result = self.syntax.instruction(text, &mut self.symbols, &mut self.parsed);
+                self.symbols.prefer_labels = false;
+            }
+        }
+        result
+    }
+
+    fn explain(&mut self, error: &SyntaxError, text: &str) -> String {
+        let word = text.get(error.offset..).and_then(|rest| rest.split([' ', '\t']).next());
+        let word = word.filter(|word| word.len() <= LONGEST_MISSPELLING);
+        let word = word.filter(|_| error.kind == SyntaxErrorKind::UnknownMnemonic);
+        let nearest = word.and_then(|word| {
+            let mnemonics = self.mnemonics.get_or_insert_with(|| self.syntax.mnemonics());
+            crate::nearest(&lower_case(word), mnemonics.iter().map(String::as_str))
+        });
+        match nearest {
+            Some(nearest) => format!("{}; did you mean '{nearest}'?", error.message),
+            None => error.message.to_string(),
+        }
+    }
+}
+
+impl FrontEnd for Native<'_> {
+    fn label(&mut self, _index: usize, name: &str) -> String {
+        match name.parse() {
+            Ok(number) => self.symbols.define_numbered(number),
+            Err(_) => self.symbols.claim(name),
+        }
+    }
+
+    fn read(
+        &mut self,
+        _index: usize,
+        statement: Statement,
+        log: &mut Log,
+        output: &mut Vec<Encoded>,
+    ) -> Result<(), Stop> {
+        match statement.kind {
+            Kind::Instruction => match self.instruction(statement.text, log) {
+                Ok(()) => output.extend(
+                    self.parsed.drain(..).map(|parsed| Encoded { parsed, encoding: Vec::new() }),
+                ),
+                Err(error) => {
+                    log.parse_failure(statement, error.offset, || {
+                        self.explain(&error, statement.text)
+                    })?;
+                }
+            },
+            Kind::Directive => {
+                let (name, mut arguments) = statement.split();
+                let name = lower_case(name);
+                if let Err(error) = self.syntax.directive(&name, &mut arguments, &mut self.symbols) {
+                    log.warning(error.message, Some(statement.origin.plus(error.offset)));
+                }
+            }
+            _ => {
+                if let Some((name, value)) = statement.assignment() {
+                    self.symbols.assign(name, value);
+                }
+            }
+        }
+        self.symbols.saw_ambiguous_label = false;
+        Ok(())
+    }
+}

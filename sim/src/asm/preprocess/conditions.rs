@@ -1,0 +1,129 @@
+//! `.if` and its family.
+
+use rustc_hash::FxHashSet;
+
+use super::Preprocessor;
+use crate::asm::cursor::Cursor;
+use crate::asm::expr;
+use crate::asm::script::{Kind, Origin, Script};
+use crate::asm::syntax::SyntaxError;
+
+/// The conditions that are open, outermost first.
+#[derive(Default)]
+pub(super) struct Conditions(Vec<Condition>);
+
+struct Condition {
+    state: State,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Taken,
+    /// A later branch may be taken.
+    Waiting,
+    /// No later branch can be: one was, or the whole condition is being skipped.
+    Done,
+}
+
+impl Conditions {
+    pub fn is_active(&self) -> bool {
+        self.0.last().is_none_or(|condition| condition.state == State::Taken)
+    }
+
+    pub fn unclosed(&self) -> Option<Origin> {
+        self.0.last().map(|condition| condition.origin)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn close_to(&mut self, depth: usize) {
+        self.0.truncate(depth);
+    }
+}
+
+/// The labels so far, indexed only when `.ifdef` asks.
+#[derive(Default)]
+pub(super) struct Definitions {
+    labels: FxHashSet<String>,
+    indexed: usize,
+}
+
+impl Definitions {
+    fn has_label(&mut self, name: &str, script: &Script) -> bool {
+        let fresh = (self.indexed..script.len()).map(|index| script.get(index));
+        self.labels.extend(fresh.filter(|each| each.kind == Kind::Label).map(|it| it.text.into()));
+        self.indexed = script.len();
+        self.labels.contains(name)
+    }
+}
+
+impl Preprocessor<'_> {
+    /// Carries out the directive if it is of this family, and tells whether it was.
+    pub(super) fn condition(
+        &mut self,
+        name: &str,
+        arguments: Cursor,
+        origin: Origin,
+    ) -> Result<bool, SyntaxError> {
+        let unmatched = || SyntaxError::bad_operand(0, format!("'{name}' without '.if'"));
+        let test = match name {
+            ".endif" => return self.conditions.0.pop().map(|_| true).ok_or_else(unmatched),
+            ".else" | ".elseif" => {
+                let previous = self.conditions.0.pop().ok_or_else(unmatched)?;
+                self.conditions.0.push(Condition { state: State::Done, ..previous });
+                (previous.state == State::Waiting).then_some(name)
+            }
+            _ if name.starts_with(".if") => {
+                let is_active = self.conditions.is_active();
+                self.conditions.0.push(Condition { state: State::Done, origin });
+                is_active.then_some(name)
+            }
+            _ => return Ok(false),
+        };
+        if let Some(test) = test {
+            let state = if self.holds(test, arguments)? { State::Taken } else { State::Waiting };
+            self.conditions.0.last_mut().expect("one was just pushed").state = state;
+        }
+        Ok(true)
+    }
+
+    fn holds(&mut self, test: &str, mut arguments: Cursor) -> Result<bool, SyntaxError> {
+        let start = arguments;
+        let mut number = || {
+            let value = expr::constant(&mut arguments, &mut self.symbols)?;
+            arguments.expect_end().map(|()| value)
+        };
+        Ok(match test {
+            ".else" => true,
+            ".if" | ".ifne" | ".elseif" => number()? != 0,
+            ".ifeq" => number()? == 0,
+            ".ifge" => number()? >= 0,
+            ".ifgt" => number()? > 0,
+            ".ifle" => number()? <= 0,
+            ".iflt" => number()? < 0,
+            ".ifb" | ".ifnb" => start.at_end() == (test == ".ifb"),
+            ".ifc" | ".ifnc" => {
+                let halves = start.rest().split_once(',');
+                let (left, right) = halves.ok_or_else(|| start.error("expected a comma"))?;
+                (left.trim() == right.trim()) == (test == ".ifc")
+            }
+            ".ifeqs" | ".ifnes" => {
+                let left = arguments.string();
+                arguments.expect(b',')?;
+                let both = left.zip(arguments.string());
+                let (left, right) = both.ok_or_else(|| start.error("expected two strings"))?;
+                (left == right) == (test == ".ifeqs")
+            }
+            ".ifdef" | ".ifndef" | ".ifnotdef" => {
+                let name = arguments.name().ok_or_else(|| start.error("expected a symbol"))?;
+                let is_defined = self.symbols.assigned_text(name).is_some()
+                    || self.definitions.has_label(name, &self.script);
+                is_defined == (test == ".ifdef")
+            }
+            _ => return Err(SyntaxError::bad_operand(0, format!("unknown condition '{test}'"))),
+        })
+    }
+}

@@ -1,0 +1,243 @@
+//! Carries out macros, repetitions, conditions and `.include`, and drops what is not code.
+
+mod conditions;
+mod expansion;
+mod macros;
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::cursor::{Cursor, lower_case};
+use super::lexer::{Lexer, Punctuation};
+use super::limits::{INCLUDES, NESTING};
+use super::log::{Log, Stop};
+use super::script::{Kind, Origin, Script, Statement};
+use super::source;
+use super::symbols::Symbols;
+use super::syntax::SyntaxError;
+use crate::Target;
+use conditions::{Conditions, Definitions};
+use expansion::{Budget, Recording};
+use macros::Macro;
+
+pub(super) fn run(target: &Target, name: &str, text: &str, log: &mut Log) -> Result<Script, Stop> {
+    let mut preprocessor = Preprocessor {
+        log,
+        punctuation: Punctuation::of(target),
+        script: Script::default(),
+        symbols: Symbols::new(target),
+        definitions: Definitions::default(),
+        conditions: Conditions::default(),
+        macros: FxHashMap::default(),
+        recording: None,
+        budget: Budget::default(),
+        invocations: 0,
+        includes: 0,
+        depth: 0,
+        folder: PathBuf::new(),
+    };
+    match preprocessor.file(Path::new(name), text, None) {
+        Ok(()) | Err(Exit::Input) => {}
+        Err(Exit::Macro(origin)) => preprocessor.log.error("'.exitm' outside a macro", origin)?,
+        Err(_) => return Err(Stop),
+    }
+    if let Some(recording) = &preprocessor.recording {
+        let message = format!("no matching '{}' in definition", recording.closer());
+        return Err(preprocessor.log.stop(message, Some(recording.origin)));
+    }
+    if let Some(origin) = preprocessor.conditions.unclosed() {
+        preprocessor.log.error("no matching '.endif'", origin)?;
+    }
+    Ok(preprocessor.script)
+}
+
+/// Why statements stop running in order.
+enum Exit {
+    /// This statement is wrong; the next may run.
+    Statement(SyntaxError),
+    /// `.exitm`.
+    Macro(Origin),
+    /// `.end`.
+    Input,
+    Stop,
+}
+
+impl From<Stop> for Exit {
+    fn from(_: Stop) -> Self {
+        Self::Stop
+    }
+}
+
+impl From<SyntaxError> for Exit {
+    fn from(error: SyntaxError) -> Self {
+        Self::Statement(error)
+    }
+}
+
+struct Preprocessor<'a> {
+    log: &'a mut Log,
+    punctuation: Punctuation,
+    script: Script,
+    symbols: Symbols,
+    definitions: Definitions,
+    conditions: Conditions,
+    macros: FxHashMap<String, Rc<Macro>>,
+    recording: Option<Recording>,
+    budget: Budget,
+    /// What `\@` stands for.
+    invocations: usize,
+    includes: usize,
+    depth: usize,
+    /// Of the file being read.
+    folder: PathBuf,
+}
+
+impl Preprocessor<'_> {
+    fn file(&mut self, path: &Path, text: &str, include: Option<Origin>) -> Result<(), Exit> {
+        let added = self.log.sources.add(&path.to_string_lossy(), text);
+        let (text, start) = added.map_err(|message| self.log.stop(message, include))?;
+        let folder = path.parent().unwrap_or(path).to_owned();
+        let outer_folder = std::mem::replace(&mut self.folder, folder);
+        let result = self.text(&text, Origin::at(start));
+        self.folder = outer_folder;
+        result
+    }
+
+    fn text(&mut self, text: &str, start: Origin) -> Result<(), Exit> {
+        Lexer::new(text, self.punctuation).try_for_each(|token| {
+            let origin = start.plus(token.offset);
+            self.statement(Statement { kind: token.kind, text: &token.text, origin })
+        })
+    }
+
+    fn statement(&mut self, statement: Statement) -> Result<(), Exit> {
+        let result = match statement.kind {
+            _ if self.recording.is_some() => self.record(statement),
+            // llvm-mca finds markers while it lexes, so also in a branch that is not taken.
+            Kind::Marker { .. } => self.keep(statement),
+            Kind::Label if self.conditions.is_active() => self.keep(statement),
+            Kind::Label => Ok(()),
+            _ => self.operation(statement),
+        };
+        match result {
+            Err(Exit::Statement(SyntaxError { offset, message, .. })) => {
+                Ok(self.log.parse_failure(statement, offset, || message.into())?)
+            }
+            other => other,
+        }
+    }
+
+    fn operation(&mut self, statement: Statement) -> Result<(), Exit> {
+        let (word, arguments) = statement.split();
+        let directive = word.starts_with('.').then(|| lower_case(word));
+        if let Some(name) = &directive
+            && self.condition(name, arguments, statement.origin)?
+        {
+            return Ok(());
+        }
+        if !self.conditions.is_active() {
+            return Ok(());
+        }
+        if (directive.is_some() || word.is_empty() || arguments.peek() == Some(b'='))
+            && let Some((name, value)) = statement.assignment()
+        {
+            self.symbols.assign(name, value);
+            return self.keep(Statement { kind: Kind::Assignment, ..statement });
+        }
+        if let Some(definition) = self.macros.get(word) {
+            return self.invoke(&definition.clone(), arguments, statement.origin);
+        }
+        match directive {
+            Some(name) => self.directive(&name, arguments, statement),
+            None => self.keep(statement),
+        }
+    }
+
+    fn directive(
+        &mut self,
+        name: &str,
+        mut arguments: Cursor,
+        statement: Statement,
+    ) -> Result<(), Exit> {
+        let origin = statement.origin;
+        match name {
+            ".macro" | ".rept" | ".rep" | ".irp" | ".irpc" => self.open(name, arguments, origin),
+            ".endm" | ".endmacro" | ".endr" => {
+                Err(SyntaxError::bad_operand(0, format!("unmatched '{name}'")).into())
+            }
+            ".exitm" => Err(Exit::Macro(origin)),
+            ".purgem" => {
+                self.macros.remove(arguments.rest());
+                Ok(())
+            }
+            ".include" => self.include(arguments, origin),
+            ".end" => Err(Exit::Input),
+            ".err" | ".error" | ".abort" | ".warning" => {
+                let message = arguments.string().map_or(format!("'{name}' was reached"), From::from);
+                if name != ".warning" {
+                    return Err(SyntaxError::bad_operand(0, message).into());
+                }
+                self.log.warning(message, Some(origin));
+                Ok(())
+            }
+            ".insn" => self.keep(statement),
+            _ if is_data(name) => Ok(()),
+            _ => self.keep(Statement { kind: Kind::Directive, ..statement }),
+        }
+    }
+
+    fn keep(&mut self, statement: Statement) -> Result<(), Exit> {
+        let pushed = self.script.push(statement);
+        Ok(pushed.map_err(|message| self.log.stop(message, Some(statement.origin)))?)
+    }
+
+    /// Looks in the current folder, as LLVM does, and then beside the including file.
+    fn include(&mut self, mut arguments: Cursor, origin: Origin) -> Result<(), Exit> {
+        let start = arguments;
+        let name = arguments.string().ok_or_else(|| start.error("expected a quoted file name"))?;
+        self.includes += 1;
+        if self.includes > INCLUDES {
+            let message = format!("more than {INCLUDES} files are included");
+            return Err(self.log.stop(message, Some(origin)).into());
+        }
+        // Only plain files: reading a pipe or a terminal could wait for ever.
+        let path = [name.into(), self.folder.join(name)].into_iter().find(|path| path.is_file());
+        let path = path.ok_or_else(|| start.error(format!("could not find include file '{name}'")))?;
+        let unreadable = |error: io::Error| format!("cannot read '{name}': {error}");
+        let text = File::open(&path).and_then(source::read);
+        let text = text.map_err(|error| self.log.stop(unreadable(error), Some(origin)))?;
+        self.nested(origin, |this| this.file(&path, &text, Some(origin)))
+    }
+
+    fn nested(
+        &mut self,
+        origin: Origin,
+        run: impl FnOnce(&mut Self) -> Result<(), Exit>,
+    ) -> Result<(), Exit> {
+        if self.depth == NESTING {
+            let message = format!("macros, repetitions and includes nest more than {NESTING} deep");
+            return Err(self.log.stop(message, Some(origin)).into());
+        }
+        self.depth += 1;
+        let result = run(self);
+        self.depth -= 1;
+        result
+    }
+}
+
+/// Data, unwind tables and debug records: most of a compiler's output, and of no use here.
+fn is_data(directive: &str) -> bool {
+    const STEMS: [&str; 6] = [".cfi_", ".seh_", ".cv_", ".string", ".dc", ".ds"];
+    #[rustfmt::skip]
+    const NAMES: [&str; 30] = [
+        ".byte", ".long", ".uleb128", ".quad", ".value", ".4byte", ".2byte", ".8byte", ".asciz",
+        ".short", ".half", ".hword", ".word", ".int", ".dword", ".xword", ".octa", ".sleb128",
+        ".float", ".single", ".double", ".ascii", ".base64", ".incbin", ".print", ".zero",
+        ".space", ".skip", ".fill", ".secrel32",
+    ];
+    NAMES.contains(&directive) || STEMS.iter().any(|stem| directive.starts_with(stem))
+}
