@@ -9,6 +9,9 @@ pub mod report;
 
 #[doc(hidden)]
 pub mod pack;
+mod suggest;
 mod target;
 
+#[doc(hidden)]
+pub use suggest::nearest;
 pub use target::Target;

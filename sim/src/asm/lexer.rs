@@ -125,8 +125,9 @@ impl<'a> Lexer<'a> {
 
     fn label(&mut self) -> Option<Token<'a>> {
         let (rest, offset) = (self.rest(), self.offset);
-        let is_name_byte =
-            |&&byte: &&u8| is_word_byte(byte) || byte == b'@' && self.punctuation.comment != Some(byte);
+        let is_name_byte = |&&byte: &&u8| {
+            is_word_byte(byte) || byte == b'@' && self.punctuation.comment != Some(byte)
+        };
         let (length, quotes) = match quoted_length(rest) {
             Some(length) => (length, 1),
             None => (rest.iter().take_while(is_name_byte).count(), 0),
@@ -231,7 +232,12 @@ mod tests {
 
     #[test]
     fn quotes_hide_punctuation() {
-        check(X86, Elf, r##".ascii "a\";#"; b $'#', $'\''"##, &[r##".ascii "a\";#""##, r"b $'#', $'\''"]);
+        check(
+            X86,
+            Elf,
+            r##".ascii "a\";#"; b $'#', $'\''"##,
+            &[r##".ascii "a\";#""##, r"b $'#', $'\''"],
+        );
         check(X86, Elf, "a \"b;\nc", &["a \"b;", "c"]);
     }
 

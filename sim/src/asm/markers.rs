@@ -36,7 +36,8 @@ pub(super) fn regions(
         if assembled.is_empty() {
             continue;
         }
-        let begun = spans[opened..].iter().take_while(|span| span.statements.start <= index).count();
+        let begun =
+            spans[opened..].iter().take_while(|span| span.statements.start <= index).count();
         open.extend(opened..opened + begun);
         opened += begun;
         open.retain(|&span| index < spans[span].statements.end);
@@ -92,7 +93,8 @@ fn spans<'a>(script: &'a Script, log: &mut Log) -> Result<Vec<Span<'a>>, Stop> {
     }
     let held: usize = markers.spans.iter().map(|span| span.instructions.len()).sum();
     if held > REGION_INSTRUCTIONS {
-        let message = format!("the regions hold more than {REGION_INSTRUCTIONS} instructions in all");
+        let message =
+            format!("the regions hold more than {REGION_INSTRUCTIONS} instructions in all");
         return Err(log.stop(message, None));
     }
     Ok(markers.spans)

@@ -10,12 +10,12 @@ mod llvm_mc;
 mod log;
 mod markers;
 mod native;
+mod options;
 mod preprocess;
 mod reader;
-mod script;
-mod options;
 mod region;
 mod sampler;
+mod script;
 mod source;
 mod symbols;
 mod syntax;
@@ -73,7 +73,8 @@ fn regions(
 ) -> Result<(Vec<Region>, u32), Stop> {
     let script = preprocess::run(target, name, text, log)?;
     let variant = output_variant(target, &script, options).map_err(|it| log.stop(it, None))?;
-    let front_end = front_end(target, &script, options, variant).map_err(|it| log.stop(it, None))?;
+    let front_end =
+        front_end(target, &script, options, variant).map_err(|it| log.stop(it, None))?;
     let mut reader = Reader::new(front_end, target_instruments(target), options);
     let regions = markers::regions(&script, &mut reader, log)?;
     log.check()?;

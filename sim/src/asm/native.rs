@@ -1,16 +1,14 @@
 //! The built-in front end: an instruction set's syntax, with the symbols it reads against.
 
+use super::Options;
 use super::cursor::lower_case;
 use super::front_end::{Encoded, FrontEnd};
 use super::log::{Log, Stop};
 use super::script::{Kind, Statement};
 use super::symbols::Symbols;
 use super::syntax::{Parsed, Syntax, SyntaxError, SyntaxErrorKind};
-use super::Options;
 use crate::Target;
-
-/// No mnemonic is near a word longer than this.
-const LONGEST_MISSPELLING: usize = 40;
+use crate::suggest::did_you_mean;
 
 pub(super) struct Native<'a> {
     syntax: Box<dyn Syntax + 'a>,
@@ -45,16 +43,12 @@ impl<'a> Native<'a> {
 
     fn explain(&mut self, error: &SyntaxError, text: &str) -> String {
         let word = text.get(error.offset..).and_then(|rest| rest.split([' ', '\t']).next());
-        let word = word.filter(|word| word.len() <= LONGEST_MISSPELLING);
         let word = word.filter(|_| error.kind == SyntaxErrorKind::UnknownMnemonic);
         let nearest = word.and_then(|word| {
             let mnemonics = self.mnemonics.get_or_insert_with(|| self.syntax.mnemonics());
-            crate::nearest(&lower_case(word), mnemonics.iter().map(String::as_str))
+            crate::nearest(word, mnemonics.iter().map(String::as_str))
         });
-        match nearest {
-            Some(nearest) => format!("{}; did you mean '{nearest}'?", error.message),
-            None => error.message.to_string(),
-        }
+        format!("{}{}", error.message, did_you_mean(nearest))
     }
 }
 
@@ -87,7 +81,8 @@ impl FrontEnd for Native<'_> {
             Kind::Directive => {
                 let (name, mut arguments) = statement.split();
                 let name = lower_case(name);
-                if let Err(error) = self.syntax.directive(&name, &mut arguments, &mut self.symbols) {
+                if let Err(error) = self.syntax.directive(&name, &mut arguments, &mut self.symbols)
+                {
                     log.warning(error.message, Some(statement.origin.plus(error.offset)));
                 }
             }

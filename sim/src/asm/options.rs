@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use super::llvm_mc::Tool;
+
 /// What reads the assembly text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -11,6 +13,13 @@ pub enum Assembler {
     LlvmMc,
     /// This `llvm-mc` program.
     LlvmMcAt(PathBuf),
+}
+
+impl Assembler {
+    /// Whether the `llvm-mc` that this would run is there, and of the right version.
+    pub fn finds_llvm_mc(&self) -> bool {
+        Tool::find(self, "").is_ok()
+    }
 }
 
 /// How [`assemble`](super::assemble) reads and prints. The default is llvm-mca's.

@@ -1,11 +1,11 @@
 //! Runs statements through a front end, and applies the instruments to what comes out.
 
+use super::Options;
 use super::front_end::{Encoded, FrontEnd};
 use super::log::{Log, Stop};
 use super::region::{Line, Region};
 use super::script::{Kind, Origin, Statement};
 use super::syntax::{InstrumentError, Instruments};
-use super::Options;
 use crate::isa::Instruction;
 
 /// An instruction on its way to a region.
@@ -126,7 +126,9 @@ impl<'a> Reader<'a> {
             Some(Err(InstrumentError::BadData)) => {
                 format!("Failed to create {kind} instrument with data: {data}")
             }
-            _ if kind.is_empty() => "No instrumentation kind was provided in LLVM-MCA comment".into(),
+            _ if kind.is_empty() => {
+                "No instrumentation kind was provided in LLVM-MCA comment".into()
+            }
             _ => format!("Unknown instrumentation type in LLVM-MCA comment: {kind}"),
         };
         log.error(message, marker.origin)

@@ -27,6 +27,11 @@ impl Program {
     ) -> Diagnostic {
         Diagnostic::new(severity, message, self.sources.locate(line.place))
     }
+
+    /// The input from an instruction's start to the next line break, if there is one.
+    pub(crate) fn rest_of_line(&self, line: &Line) -> Option<&str> {
+        self.sources.rest_of_line(line.place)
+    }
 }
 
 /// A run of instructions that is simulated as the body of a loop.

@@ -59,10 +59,20 @@ impl Sources {
         Ok((text, start))
     }
 
-    pub fn locate(&self, place: Place) -> Option<Location> {
+    fn find(&self, place: Place) -> Option<(&File, usize)> {
         let index = self.files.partition_point(|file| file.start <= place).checked_sub(1)?;
-        let File { name, text, start, line_starts } = &self.files[index];
-        let offset = text.floor_char_boundary((place.0 - start.0) as usize);
+        let file = &self.files[index];
+        Some((file, file.text.floor_char_boundary((place.0 - file.start.0) as usize)))
+    }
+
+    pub fn rest_of_line(&self, place: Place) -> Option<&str> {
+        let (file, offset) = self.find(place)?;
+        let rest = &file.text[offset..];
+        Some(&rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes())?])
+    }
+
+    pub fn locate(&self, place: Place) -> Option<Location> {
+        let (File { name, text, line_starts, .. }, offset) = self.find(place)?;
         let line_starts = line_starts.get_or_init(|| {
             let bytes = text.as_bytes();
             let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)

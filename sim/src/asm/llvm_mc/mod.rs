@@ -16,7 +16,7 @@ use super::{Assembler, Options};
 use crate::Target;
 use crate::isa::Architecture;
 use output::{Answer, TAG};
-use tool::Tool;
+pub(super) use tool::Tool;
 
 pub(super) struct LlvmMc {
     architecture: Architecture,
@@ -72,7 +72,9 @@ impl LlvmMc {
         let mnemonic = lower_case(statement.split().0);
         match (self.architecture, instructions) {
             (Architecture::SystemZ, _) => mnemonic == ".insn",
-            (Architecture::RiscV, [only]) => mnemonic == "li" && !only.parsed.text.starts_with("li"),
+            (Architecture::RiscV, [only]) => {
+                mnemonic == "li" && !only.parsed.text.starts_with("li")
+            }
             (Architecture::RiscV, _) => !mnemonic.starts_with("vms"),
             _ => false,
         }

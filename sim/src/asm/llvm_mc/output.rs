@@ -80,7 +80,9 @@ fn split_comment(line: &str) -> (&str, &str) {
 fn encoded_byte(text: &str) -> Option<u8> {
     match text.split_at_checked(2) {
         Some(("0x", digits)) => u8::from_str_radix(digits.get(..2)?, 16).ok(),
-        Some(("0b", bits)) => Some(bits.bytes().fold(0, |all, bit| all << 1 | u8::from(bit == b'1'))),
+        Some(("0b", bits)) => {
+            Some(bits.bytes().fold(0, |all, bit| all << 1 | u8::from(bit == b'1')))
+        }
         _ => (!text.is_empty()).then_some(0),
     }
 }

@@ -13,7 +13,7 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 const ADVICE: &str = "Install LLVM 22 (Debian and Ubuntu: apt install llvm-22; Homebrew: brew \
     install llvm@22), or name the program with -assembler=PATH";
 
-pub(super) struct Tool(PathBuf);
+pub(in crate::asm) struct Tool(PathBuf);
 
 impl Tool {
     /// `purpose` tells the user what needs the program.
@@ -23,8 +23,9 @@ impl Tool {
                 .map_err(|_| format!("cannot find the assembler '{}'", path.display())),
             _ => match which::which(format!("llvm-mc-{VERSION}")) {
                 Ok(path) => return Ok(Self(path)),
-                Err(_) => which::which("llvm-mc")
-                    .map_err(|_| format!("{purpose} needs llvm-mc {VERSION}, which is not on PATH")),
+                Err(_) => which::which("llvm-mc").map_err(|_| {
+                    format!("{purpose} needs llvm-mc {VERSION}, which is not on PATH")
+                }),
             },
         };
         path.and_then(|path| Self::checked(&path)).map_err(|problem| format!("{problem}. {ADVICE}"))
@@ -48,7 +49,8 @@ impl Tool {
         let name = self.0.display();
         let failed = |error| format!("cannot run {name}: {error}");
         let command = duct::cmd(&self.0, arguments.iter().map(AsRef::as_ref)).stdin_bytes(input);
-        let child = command.stdout_capture().stderr_capture().unchecked().start().map_err(failed)?;
+        let child =
+            command.stdout_capture().stderr_capture().unchecked().start().map_err(failed)?;
         if child.wait_timeout(TIMEOUT).map_err(failed)?.is_none() {
             child.kill().map_err(failed)?;
             return Err(format!("{name} did not finish in {} seconds", TIMEOUT.as_secs()));

@@ -84,7 +84,8 @@ impl Macro {
                 (position, cursor) = (named, ahead);
             }
             let parameter = self.parameters.get(position);
-            let parameter = parameter.ok_or_else(|| cursor.error("too many positional arguments"))?;
+            let parameter =
+                parameter.ok_or_else(|| cursor.error("too many positional arguments"))?;
             values[position] = match parameter.takes_rest {
                 true => cursor.advance(cursor.rest().len()),
                 false => argument(&mut cursor),
@@ -143,7 +144,8 @@ pub(super) fn argument<'a>(cursor: &mut Cursor<'a>) -> &'a str {
         match byte {
             b',' if depth == 0 => break,
             b' ' | b'\t' => {
-                length += bytes[length..].iter().take_while(|it| matches!(it, b' ' | b'\t')).count();
+                length +=
+                    bytes[length..].iter().take_while(|it| matches!(it, b' ' | b'\t')).count();
                 let precedes_operator = bytes.get(length).is_some_and(is_operator);
                 if depth == 0 && !precedes_operator && !follows_spaced_operator {
                     break;

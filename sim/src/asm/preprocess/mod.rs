@@ -177,7 +177,8 @@ impl Preprocessor<'_> {
             ".include" => self.include(arguments, origin),
             ".end" => Err(Exit::Input),
             ".err" | ".error" | ".abort" | ".warning" => {
-                let message = arguments.string().map_or(format!("'{name}' was reached"), From::from);
+                let message =
+                    arguments.string().map_or(format!("'{name}' was reached"), From::from);
                 if name != ".warning" {
                     return Err(SyntaxError::bad_operand(0, message).into());
                 }
@@ -206,7 +207,8 @@ impl Preprocessor<'_> {
         }
         // Only plain files: reading a pipe or a terminal could wait for ever.
         let path = [name.into(), self.folder.join(name)].into_iter().find(|path| path.is_file());
-        let path = path.ok_or_else(|| start.error(format!("could not find include file '{name}'")))?;
+        let path =
+            path.ok_or_else(|| start.error(format!("could not find include file '{name}'")))?;
         let unreadable = |error: io::Error| format!("cannot read '{name}': {error}");
         let text = File::open(&path).and_then(source::read);
         let text = text.map_err(|error| self.log.stop(unreadable(error), Some(origin)))?;

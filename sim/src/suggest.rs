@@ -1,0 +1,39 @@
+//! Finds the name that somebody meant to type.
+
+/// Longer than any name; comparing costs the product of the two lengths.
+const LONGEST_NAME: usize = 200;
+
+/// The candidate that takes the fewest edits to reach, letter case aside, unless that is more than
+/// about a third of `name`. Of equally near ones, the first in alphabetical order.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if name.len() > LONGEST_NAME {
+        return None;
+    }
+    let name = name.to_lowercase();
+    let most_edits = name.len().div_ceil(3);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= most_edits)
+        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
+        .min()
+        .and_then(|(edits, candidate)| (edits <= most_edits).then_some(candidate))
+}
+
+/// The end of an error message: "; did you mean 'x'?", or nothing.
+pub(crate) fn did_you_mean(suggestion: Option<&str>) -> String {
+    suggestion.map(|name| format!("; did you mean '{name}'?")).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest;
+
+    #[test]
+    fn near_names_are_suggested_and_far_ones_are_not() {
+        let names = ["skylake", "haswell", "znver4", "znver3"];
+        assert_eq!(nearest("skylaek", names), Some("skylake"));
+        assert_eq!(nearest("HASWELL", names), Some("haswell"));
+        assert_eq!(nearest("znver", names), Some("znver3"));
+        assert_eq!(nearest("pentium", names), None);
+    }
+}
