@@ -14,4 +14,4 @@ mod target;
 
 #[doc(hidden)]
 pub use suggest::nearest;
-pub use target::Target;
+pub use target::{Target, TargetError, Triple};

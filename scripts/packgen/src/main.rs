@@ -3,6 +3,7 @@
 mod output;
 mod probe;
 mod syntax;
+mod tables;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -26,8 +27,8 @@ struct Arguments {
 /// A kind of pack. Later phases read the packs of earlier ones, so rebuild between them.
 #[derive(Subcommand)]
 enum Phase {
-    /// Opcodes, registers, features and CPUs: isa.pack
-    Isa,
+    /// Opcodes, registers, CPUs and scheduling models: isa.pack and models.pack
+    Tables,
 }
 
 fn architecture(name: &str) -> Result<Architecture, String> {
@@ -46,7 +47,7 @@ fn main() -> Result<()> {
     let output = Output { check };
     for architecture in architectures {
         match &phase {
-            Phase::Isa => output.write(architecture, "isa.pack", &[])?,
+            Phase::Tables => tables::generate(architecture, output)?,
         }
     }
     Ok(())

@@ -138,7 +138,8 @@ pub fn llvm_config(arguments: &[&str]) -> Result<String> {
     Ok(run(Command::new(program).args(arguments))?.trim().to_owned())
 }
 
-fn run(command: &mut Command) -> Result<String> {
+/// The standard output of a command that must succeed.
+pub fn run(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command
         .output()

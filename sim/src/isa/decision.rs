@@ -10,16 +10,39 @@ pub enum Decision<T> {
 }
 
 /// A question about an instruction. It is false when the operand is missing or of another kind.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Test {
-    RegisterIs { operand: u8, register: Register },
-    SameRegister { first: u8, second: u8 },
-    ImmediateIs { operand: u8, value: i64 },
-    ImmediateAtMost { operand: u8, value: i64 },
-    ImmediateBits { operand: u8, mask: i64, value: i64 },
-    IsExpression { operand: u8 },
+    RegisterIs {
+        operand: u8,
+        register: Register,
+    },
+    SameRegister {
+        first: u8,
+        second: u8,
+    },
+    ImmediateIs {
+        operand: u8,
+        value: i64,
+    },
+    ImmediateAtMost {
+        operand: u8,
+        value: i64,
+    },
+    ImmediateBits {
+        operand: u8,
+        mask: i64,
+        value: i64,
+    },
+    IsExpression {
+        operand: u8,
+    },
     OperandCount(u8),
     Feature(u16),
+    /// The register is also one of the later operands.
+    RegisterRepeats {
+        operand: u8,
+    },
+    HasLockPrefix,
 }
 
 impl<T> Decision<T> {
@@ -33,6 +56,34 @@ impl<T> Decision<T> {
                 }
             }
         }
+    }
+
+    /// Every value that it can give, once per leaf.
+    pub fn leaves(&self) -> Vec<&T> {
+        match self {
+            Self::Always(value) => vec![value],
+            Self::If { then, otherwise, .. } => [then.leaves(), otherwise.leaves()].concat(),
+        }
+    }
+
+    /// The same tests with other values, less the tests that no longer make a difference.
+    pub fn map<U: PartialEq>(&self, convert: &mut impl FnMut(&T) -> U) -> Decision<U> {
+        match self {
+            Self::Always(value) => Decision::Always(convert(value)),
+            Self::If { test, then, otherwise } => {
+                Decision::branch(test.clone(), then.map(convert), otherwise.map(convert))
+            }
+        }
+    }
+}
+
+impl<T: PartialEq> Decision<T> {
+    /// Leaves the test out if both sides are the same.
+    pub fn branch(test: Test, then: Self, otherwise: Self) -> Self {
+        if then == otherwise {
+            return then;
+        }
+        Self::If { test, then: Box::new(then), otherwise: Box::new(otherwise) }
     }
 }
 
@@ -57,6 +108,11 @@ impl Test {
             }
             Self::OperandCount(count) => instruction.operands.len() == usize::from(count),
             Self::Feature(feature) => features.has(feature),
+            Self::RegisterRepeats { operand } => register_at(operand).is_some_and(|register| {
+                let later = &instruction.operands[usize::from(operand) + 1..];
+                later.contains(&Operand::Register(register))
+            }),
+            Self::HasLockPrefix => instruction.has_lock_prefix,
         }
     }
 }

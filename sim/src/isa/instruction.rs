@@ -36,11 +36,20 @@ pub struct Instruction {
     pub latency: Option<u32>,
     /// The opcode whose scheduling class applies instead, as RISC-V's LMUL and SEW select one.
     pub(crate) scheduled_as: Option<Opcode>,
+    /// An x86 `lock` in the same statement, which some models schedule differently.
+    #[doc(hidden)]
+    pub has_lock_prefix: bool,
 }
 
 impl Instruction {
     pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Self {
-        Self { opcode, operands: operands.into_iter().collect(), latency: None, scheduled_as: None }
+        Self {
+            opcode,
+            operands: operands.into_iter().collect(),
+            latency: None,
+            scheduled_as: None,
+            has_lock_prefix: false,
+        }
     }
 
     pub fn operands(&self) -> &[Operand] {

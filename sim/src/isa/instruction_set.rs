@@ -1,121 +1,54 @@
-use serde::{Deserialize, Serialize};
+use std::sync::OnceLock;
 
-use super::{Decision, Opcode, Register};
-use crate::pack::{NameIndex, Table};
-
-/// A family of instruction sets that share opcodes, registers and models.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Architecture {
-    X86,
-    AArch64,
-    RiscV,
-    Arm,
-    PowerPc,
-    SystemZ,
-    Mips,
-}
-
-impl Architecture {
-    pub const ALL: &[Self] = &[
-        Self::X86,
-        Self::AArch64,
-        Self::RiscV,
-        Self::Arm,
-        Self::PowerPc,
-        Self::SystemZ,
-        Self::Mips,
-    ];
-
-    /// The name that model files use, such as `aarch64`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::X86 => "x86",
-            Self::AArch64 => "aarch64",
-            Self::RiscV => "riscv",
-            Self::Arm => "arm",
-            Self::PowerPc => "powerpc",
-            Self::SystemZ => "systemz",
-            Self::Mips => "mips",
-        }
-    }
-}
-
-/// A set of subtarget features, by LLVM's bit numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Features([u64; 8]);
-
-impl Features {
-    #[doc(hidden)]
-    pub fn has(&self, feature: u16) -> bool {
-        self.0[usize::from(feature / 64)] >> (feature % 64) & 1 == 1
-    }
-
-    #[doc(hidden)]
-    pub fn set(&mut self, feature: u16, enabled: bool) {
-        let word = &mut self.0[usize::from(feature / 64)];
-        *word = *word & !(1 << (feature % 64)) | u64::from(enabled) << (feature % 64);
-    }
-}
-
-/// What an opcode reads and writes, whatever the CPU.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct OpcodeInfo {
-    pub name: String,
-    /// How many of the leading register operands are written.
-    pub definitions: u8,
-    pub operands: Vec<OperandInfo>,
-    pub implicit_reads: Vec<Register>,
-    pub implicit_writes: Vec<Register>,
-    pub is_variadic: bool,
-    pub variadic_operands_are_written: bool,
-    pub has_optional_definition: bool,
-    pub may_load: bool,
-    pub may_store: bool,
-    pub has_side_effects: bool,
-    pub is_call: Decision<bool>,
-    pub is_return: Decision<bool>,
-    /// A bit per write, explicit ones first, that also zeroes the enclosing registers.
-    pub clears_super_registers: Decision<u32>,
-    /// From the target's post-processor, which `-disable-cb` turns off, as are the next two.
-    pub is_load_barrier: bool,
-    pub is_store_barrier: bool,
-    /// The stack pointer, where a stack engine makes writing it free.
-    pub dropped_write: Option<Register>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct OperandInfo {
-    pub register_class: Option<u16>,
-    pub is_optional_definition: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct RegisterInfo {
-    pub name: String,
-    /// All of them, at any depth, in LLVM's order.
-    pub sub_registers: Vec<Register>,
-    /// All of them, at any depth, in LLVM's order.
-    pub super_registers: Vec<Register>,
-    pub is_constant: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct RegisterClass {
-    pub name: String,
-    pub members: Vec<Register>,
-}
+use super::{
+    Architecture, CpuInfo, FeatureInfo, Opcode, OpcodeInfo, Register, RegisterClass, RegisterInfo,
+    VectorPseudos,
+};
+use crate::pack::{Embedded, NameIndex, Table};
 
 /// The opcodes and registers of one architecture.
 pub struct InstructionSet {
+    architecture: Architecture,
     opcodes: Table<OpcodeInfo>,
     registers: Table<RegisterInfo>,
     register_classes: Table<RegisterClass>,
     opcode_names: NameIndex,
     register_names: NameIndex,
+    register_class_names: NameIndex,
+    pub(super) features: Table<FeatureInfo>,
+    pub(super) feature_names: NameIndex,
+    pub(super) cpus: Table<CpuInfo>,
+    pub(super) cpu_names: NameIndex,
+    pub(super) vector_pseudos: Table<VectorPseudos>,
 }
 
 impl InstructionSet {
+    pub fn of(architecture: Architecture) -> &'static Self {
+        const COUNT: usize = Architecture::ALL.len();
+        static OPENED: [OnceLock<InstructionSet>; COUNT] = [const { OnceLock::new() }; COUNT];
+        OPENED[architecture as usize].get_or_init(|| {
+            let pack = Embedded::of(architecture).isa;
+            Self {
+                architecture,
+                opcodes: pack.table("opcodes"),
+                registers: pack.table("registers"),
+                register_classes: pack.table("register classes"),
+                opcode_names: pack.index("opcode names"),
+                register_names: pack.index("register names"),
+                register_class_names: pack.index("register class names"),
+                features: pack.table("features"),
+                feature_names: pack.index("feature names"),
+                cpus: pack.table("cpus"),
+                cpu_names: pack.index("cpu names"),
+                vector_pseudos: pack.table("vector pseudos"),
+            }
+        })
+    }
+
+    pub fn architecture(&self) -> Architecture {
+        self.architecture
+    }
+
     #[doc(hidden)]
     pub fn opcodes(&self) -> &Table<OpcodeInfo> {
         &self.opcodes
@@ -149,5 +82,16 @@ impl InstructionSet {
     /// Finds a register by LLVM's name for it, such as `RAX`.
     pub fn register_named(&self, name: &str) -> Option<Register> {
         self.register_names.get(name).map(|number| Register(number as u16))
+    }
+
+    #[doc(hidden)]
+    pub fn register_class_named(&self, name: &str) -> Option<u16> {
+        self.register_class_names.get(name).map(|number| number as u16)
+    }
+
+    /// A register as assembly spells it in an output variant, such as `%rax` in 0 and `rax` in 1.
+    pub fn printed_name(&self, register: Register, variant: usize) -> &str {
+        let RegisterInfo { name, printed, .. } = self.register(register);
+        printed.get(variant).or(printed.first()).unwrap_or(name)
     }
 }

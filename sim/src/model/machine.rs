@@ -28,6 +28,17 @@ pub struct Machine {
     pub register_files: Vec<RegisterFile>,
     pub load_queue: Option<ResourceId>,
     pub store_queue: Option<ResourceId>,
+    /// Kept for those who measure the real machine; the simulation does not use them.
+    pub counters: Vec<Counter>,
+}
+
+/// A hardware performance counter, as libpfm names it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Counter {
+    /// What it counts: `cycles`, `uops`, or what is issued to the resource of this name.
+    pub name: String,
+    pub event: String,
 }
 
 /// A kind of execution unit, or a group of them.

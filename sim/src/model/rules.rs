@@ -1,15 +1,21 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Machine, SchedClass};
-use crate::isa::{Decision, Features, Instruction};
-use crate::pack::Table;
+use crate::isa::{Architecture, Decision, Features, Instruction, Opcode};
+use crate::pack::{Embedded, Table};
 
 /// A machine, and how each opcode of one instruction set uses it.
 pub struct Model {
-    machine: Machine,
-    classes: Table<SchedClass>,
+    pub(super) architecture: Architecture,
+    pub(super) machine: Machine,
+    pub(super) classes: Table<SchedClass>,
     /// By opcode.
-    rules: Table<OpcodeRule>,
+    pub(super) rules: Table<OpcodeRule>,
+    /// By class.
+    pub(super) sources: BTreeMap<u32, String>,
+    pub(super) notes: Vec<String>,
 }
 
 /// All that a model says about one opcode.
@@ -38,21 +44,65 @@ pub enum Unmodelled {
     NoVariant,
 }
 
+impl Default for OpcodeRule {
+    fn default() -> Self {
+        Self {
+            class: Decision::Always(Err(Unmodelled::Unsupported)),
+            idiom: Decision::Always(None),
+            is_eliminable_move: Decision::Always(false),
+        }
+    }
+}
+
 impl Model {
-    pub(crate) fn new(
-        machine: Machine,
-        classes: Table<SchedClass>,
-        rules: Table<OpcodeRule>,
-    ) -> Self {
-        Self { machine, classes, rules }
+    /// One of the models in the packs, by the name that its CPUs give.
+    pub(crate) fn built_in(architecture: Architecture, name: &str) -> Self {
+        let pack = Embedded::of(architecture).models;
+        Self {
+            architecture,
+            machine: pack.value(&format!("{name} machine")),
+            classes: pack.table(&format!("{name} classes")),
+            rules: pack.table(&format!("{name} rules")),
+            sources: BTreeMap::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn architecture(&self) -> Architecture {
+        self.architecture
     }
 
     pub fn machine(&self) -> &Machine {
         &self.machine
     }
 
-    pub(crate) fn class(&self, index: u32) -> &SchedClass {
+    /// What its loader found odd, though not wrong.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    #[doc(hidden)]
+    pub fn rule(&self, opcode: Opcode) -> &OpcodeRule {
+        &self.rules[opcode.0.into()]
+    }
+
+    #[doc(hidden)]
+    pub fn class(&self, index: u32) -> &SchedClass {
         &self.classes[index as usize]
+    }
+
+    /// The classes that some instruction can have, by index.
+    #[doc(hidden)]
+    pub fn classes(&self) -> impl Iterator<Item = (u32, &SchedClass)> {
+        let reached = self.rules.iter().flat_map(|rule| rule.class.leaves()).flatten();
+        let used: BTreeSet<u32> = reached.copied().collect();
+        used.into_iter().map(|index| (index, self.class(index)))
+    }
+
+    /// The file and line that define a class, if it came from a source file.
+    #[doc(hidden)]
+    pub fn class_source(&self, index: u32) -> Option<&str> {
+        self.sources.get(&index).map(String::as_str)
     }
 
     pub(crate) fn class_index(
@@ -61,11 +111,11 @@ impl Model {
         features: &Features,
     ) -> Result<u32, Unmodelled> {
         let opcode = instruction.scheduled_as.unwrap_or(instruction.opcode);
-        *self.rules[opcode.0.into()].class.decide(instruction, features)
+        *self.rule(opcode).class.decide(instruction, features)
     }
 
     pub(crate) fn idiom(&self, instruction: &Instruction, features: &Features) -> Option<Idiom> {
-        *self.rules[instruction.opcode.0.into()].idiom.decide(instruction, features)
+        *self.rule(instruction.opcode).idiom.decide(instruction, features)
     }
 
     pub(crate) fn is_eliminable_move(
@@ -73,6 +123,6 @@ impl Model {
         instruction: &Instruction,
         features: &Features,
     ) -> bool {
-        *self.rules[instruction.opcode.0.into()].is_eliminable_move.decide(instruction, features)
+        *self.rule(instruction.opcode).is_eliminable_move.decide(instruction, features)
     }
 }

@@ -10,10 +10,12 @@
 //! index    slot count (a power of two), then (key offset, value) per slot, linearly probed
 //! ```
 
+mod embedded;
 mod index;
 mod table;
 mod writer;
 
+pub(crate) use embedded::Embedded;
 pub use index::NameIndex;
 pub use table::Table;
 pub use writer::PackWriter;

@@ -1,43 +1,139 @@
 //! What `-mtriple`, `-mcpu` and `-mattr` select.
 
+mod cpu;
+mod error;
+mod host;
+mod triple;
+
+use std::fmt;
 use std::sync::Arc;
 
-use crate::isa::{Architecture, Features, InstructionSet};
-use crate::model::Model;
+pub use error::TargetError;
+pub(crate) use triple::ObjectFormat;
+pub use triple::Triple;
 
-/// The object file format of a triple, which decides some of the assembly syntax.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ObjectFormat {
-    Elf,
-    MachO,
-    Coff,
-}
+use crate::isa::{Architecture, CpuInfo, Features, InstructionSet};
+use crate::model::Model;
 
 /// A CPU: its instruction set, its features and its scheduling model. Cheap to clone.
 #[derive(Clone)]
 pub struct Target {
-    architecture: Architecture,
-    triple: String,
-    object_format: ObjectFormat,
-    pointer_bits: u8,
+    triple: Triple,
     cpu: String,
     attributes: String,
     features: Features,
     isa: &'static InstructionSet,
     model: Arc<Model>,
+    warnings: Vec<String>,
 }
 
 impl Target {
+    /// `cpu` may be `native`. `attributes` is a list such as `+sve,-sha2`, and may be empty.
+    ///
+    /// ```
+    /// let target = mcasim::Target::new("x86_64", "btver2", "")?;
+    /// assert_eq!(target.model().machine().issue_width, 2);
+    /// # Ok::<(), mcasim::TargetError>(())
+    /// ```
+    pub fn new(triple: &str, cpu: &str, attributes: &str) -> Result<Self, TargetError> {
+        let triple = Triple::parse(triple)?;
+        let cpu = cpu::find(&triple, cpu)?;
+        let model = cpu::model(&triple, cpu)?;
+        Self::assemble(triple, &cpu.name, cpu.features, attributes, Arc::new(model))
+    }
+
+    /// A CPU for each built-in model of an architecture.
+    pub fn one_per_model(architecture: Architecture) -> Vec<Self> {
+        let open = |cpu: &CpuInfo| Self::new(&cpu.triple, &cpu.name, "").ok();
+        cpu::one_per_model(architecture).filter_map(open).collect()
+    }
+
+    /// LLVM's name for the CPU that this runs on, or `generic`.
+    pub fn host_cpu() -> &'static str {
+        host::cpu().unwrap_or("generic")
+    }
+
+    /// The same CPU and features under another model.
+    pub fn with_model(&self, model: impl Into<Arc<Model>>) -> Result<Self, TargetError> {
+        Self { model: model.into(), ..self.clone() }.checked()
+    }
+
+    fn assemble(
+        triple: Triple,
+        cpu: &str,
+        features: Features,
+        attributes: &str,
+        model: Arc<Model>,
+    ) -> Result<Self, TargetError> {
+        let attributes: Vec<String> = attributes
+            .split(',')
+            .map(|item| item.trim().to_lowercase())
+            .filter(|item| !item.is_empty())
+            .map(|item| if item.starts_with(['+', '-']) { item } else { format!("+{item}") })
+            .collect();
+        let mut target = Self {
+            isa: InstructionSet::of(triple.architecture()),
+            triple,
+            cpu: cpu.to_owned(),
+            attributes: attributes.join(","),
+            features,
+            model,
+            warnings: Vec::new(),
+        };
+        for mode in target.triple.mode_features() {
+            target.apply("+", mode);
+        }
+        for attribute in &attributes {
+            let (sign, name) = attribute.split_at(1);
+            target.apply(sign, name);
+        }
+        target.checked()
+    }
+
+    fn apply(&mut self, sign: &str, name: &str) {
+        match self.isa.feature_named(name) {
+            Some(feature) => self.isa.set_feature(&mut self.features, feature, sign == "+"),
+            None if sign == "+" && matches!(name, "help" | "cpuhelp") => {
+                self.warnings.push(self.isa.help().trim_end().to_owned());
+            }
+            None => self.warnings.push(format!(
+                "'{sign}{name}' is not a recognized feature for this target (ignoring feature)"
+            )),
+        }
+    }
+
+    fn checked(self) -> Result<Self, TargetError> {
+        let (model, triple) = (self.model.architecture(), self.architecture());
+        if model != triple {
+            return Err(TargetError::WrongArchitecture { model, triple });
+        }
+        let bits = self.pointer_bits();
+        if triple == Architecture::RiscV
+            && (self.has_feature("32bit"), self.has_feature("64bit")) != (bits == 32, bits == 64)
+        {
+            return Err(TargetError::WrongWidth { cpu: self.cpu, bits });
+        }
+        Ok(self)
+    }
+
     pub fn architecture(&self) -> Architecture {
-        self.architecture
+        self.triple.architecture()
     }
 
     pub fn triple(&self) -> &str {
-        &self.triple
+        self.triple.as_str()
     }
 
+    /// With `native` and aliases resolved: `apple-m1` is `apple-a14`.
     pub fn cpu(&self) -> &str {
         &self.cpu
+    }
+
+    /// The CPU that the model was written for, if this is another one: `znver4` for `znver5`.
+    pub fn borrowed_from(&self) -> Option<&'static str> {
+        let owner = cpu::namesake(self.isa, &self.model.machine().name)?;
+        let this = self.isa.cpu_named(&self.cpu)?;
+        (this.model == owner.model && this.features != owner.features).then_some(&owner.name)
     }
 
     pub fn isa(&self) -> &'static InstructionSet {
@@ -48,20 +144,48 @@ impl Target {
         &self.model
     }
 
+    /// The model, for [`Self::with_model`] on another target.
+    pub fn shared_model(&self) -> Arc<Model> {
+        Arc::clone(&self.model)
+    }
+
+    /// What llvm-mca prints about the attributes before it carries on.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Whether the feature that `-mattr` knows by this name is on.
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.isa.feature_named(name).is_some_and(|feature| self.features.has(feature))
+    }
+
     pub(crate) fn object_format(&self) -> ObjectFormat {
-        self.object_format
+        self.triple.object_format()
     }
 
     pub(crate) fn pointer_bits(&self) -> u8 {
-        self.pointer_bits
+        self.triple.pointer_bits()
     }
 
-    /// The `-mattr` list as given.
+    /// The `-mattr` list, in lower case and with a sign on each item.
     pub(crate) fn attributes(&self) -> &str {
         &self.attributes
     }
 
-    pub(crate) fn features(&self) -> &Features {
+    #[doc(hidden)]
+    pub fn features(&self) -> &Features {
         &self.features
+    }
+}
+
+impl fmt::Debug for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Target")
+            .field("triple", &self.triple())
+            .field("cpu", &self.cpu)
+            .field("attributes", &self.attributes)
+            .field("model", &self.model.machine().name)
+            .finish()
     }
 }

@@ -1,0 +1,122 @@
+//! The tables that LLVM can simply be asked for.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use mcasim::isa::{
+    Architecture, OperandInfo, Register, RegisterClass, RegisterInfo, VectorPseudos,
+};
+use mcasim::model::{Machine, SchedClass};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::{model_names, vector};
+use crate::probe::Probe;
+
+pub struct Description {
+    pub architecture: Architecture,
+    pub overview: Overview,
+    pub opcodes: Vec<RawOpcode>,
+    pub registers: Vec<RegisterInfo>,
+    pub models: Vec<RawModel>,
+    /// By opcode; empty except on RISC-V.
+    pub vector_pseudos: Vec<VectorPseudos>,
+}
+
+#[derive(Deserialize)]
+pub struct Overview {
+    opcodes: usize,
+    registers: usize,
+    pub models: usize,
+    pub features: Vec<RawFeature>,
+    pub cpus: Vec<RawCpu>,
+    pub aliases: BTreeMap<String, String>,
+    pub register_classes: Vec<RegisterClass>,
+}
+
+#[derive(Deserialize)]
+pub struct RawFeature {
+    pub name: String,
+    pub description: String,
+    pub bit: u16,
+    pub implies: Vec<u16>,
+}
+
+#[derive(Deserialize)]
+pub struct RawCpu {
+    pub name: String,
+    pub features: Vec<u16>,
+    pub tuning: Vec<u16>,
+    pub model: Option<usize>,
+    pub has_itineraries: bool,
+}
+
+#[derive(Deserialize)]
+pub struct RawOpcode {
+    pub name: String,
+    /// Its scheduling class, before any variant is resolved.
+    pub class: usize,
+    pub definitions: u8,
+    pub operands: Vec<OperandInfo>,
+    pub implicit_reads: Vec<Register>,
+    pub implicit_writes: Vec<Register>,
+    pub is_variadic: bool,
+    pub variadic_operands_are_written: bool,
+    pub has_optional_definition: bool,
+    pub is_pseudo: bool,
+    pub is_branch: bool,
+    pub may_load: bool,
+    pub may_store: bool,
+    pub has_side_effects: bool,
+}
+
+pub struct RawModel {
+    pub machine: Machine,
+    pub classes: Vec<RawClass>,
+}
+
+#[derive(Deserialize)]
+pub enum RawClass {
+    Unsupported,
+    Variant,
+    Fixed(SchedClass),
+}
+
+impl Description {
+    pub fn ask(architecture: Architecture, probe: &mut Probe) -> Result<Self> {
+        let overview: Overview = probe.ask_json("overview")?;
+        let opcodes: Vec<RawOpcode> = each(probe, "opcode", overview.opcodes)?;
+        let machines: Vec<Machine> = each(probe, "machine", overview.models)?;
+        let classes = each(probe, "classes", overview.models)?;
+        let names = model_names::find(architecture, &overview)?;
+        let models = machines.into_iter().zip(names).zip(classes);
+        let models = models.map(|((mut machine, name), classes)| {
+            machine.name = name;
+            RawModel { machine, classes }
+        });
+        Ok(Self {
+            architecture,
+            registers: each(probe, "register", overview.registers)?,
+            models: models.collect(),
+            vector_pseudos: match architecture {
+                Architecture::RiscV => vector::pseudos(&opcodes, probe)?,
+                _ => Vec::new(),
+            },
+            overview,
+            opcodes,
+        })
+    }
+
+    pub fn is_variant_somewhere(&self, class: usize) -> bool {
+        self.models.iter().any(|model| matches!(model.classes[class], RawClass::Variant))
+    }
+}
+
+fn each<T: DeserializeOwned>(probe: &mut Probe, verb: &str, count: usize) -> Result<Vec<T>> {
+    let answers = probe.ask_all((0..count).map(|number| format!("{verb} {number}")))?;
+    let read = |(number, answer): (usize, Option<String>)| {
+        let answer = answer.with_context(|| format!("LLVM crashed on `{verb} {number}`"))?;
+        serde_json::from_str(&answer).with_context(|| format!("in the answer to `{verb} {number}`"))
+    };
+    answers.into_iter().enumerate().map(read).collect()
+}

@@ -1,0 +1,34 @@
+//! RISC-V models a vector instruction through a pseudo-instruction per LMUL and SEW.
+
+use serde::{Deserialize, Serialize};
+
+use super::{InstructionSet, Opcode};
+
+/// The pseudo-instructions of one opcode; empty if LMUL and SEW make no difference to it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct VectorPseudos(pub Vec<((u8, Option<u8>), Opcode)>);
+
+/// The instruction cannot be scheduled under this LMUL and SEW: it needs an SEW, or the pair is
+/// illegal for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NoPseudo;
+
+impl InstructionSet {
+    /// The opcode whose scheduling class applies. `lmul` is the `vlmul` field of `vtype`, and `sew`
+    /// is in bits.
+    #[doc(hidden)]
+    pub fn vector_pseudo(
+        &self,
+        opcode: Opcode,
+        lmul: u8,
+        sew: Option<u8>,
+    ) -> Result<Opcode, NoPseudo> {
+        match self.vector_pseudos.get(opcode.0.into()) {
+            Some(VectorPseudos(pseudos)) if !pseudos.is_empty() => {
+                let found = pseudos.iter().find(|(setting, _)| *setting == (lmul, sew));
+                found.map(|(_, pseudo)| *pseudo).ok_or(NoPseudo)
+            }
+            _ => Ok(opcode),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+use std::fmt::Display;
+
+/// Why a model cannot be loaded or built. It displays as a whole message.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ModelError {
+    message: String,
+}
+
+impl ModelError {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self { message: message.to_string() }
+    }
+}

@@ -1,0 +1,137 @@
+//! What the engine takes for granted about a model.
+
+use rustc_hash::FxHashSet;
+
+use super::{Machine, Model, Resource, ResourceId, SchedClass};
+use crate::isa::InstructionSet;
+
+/// Each resource has a bit in a 64-bit mask, and so has each unit of a resource.
+const MOST_RESOURCES: usize = 64;
+/// With the default register file, each has a bit in a 32-bit mask.
+const MOST_REGISTER_FILES: usize = 31;
+/// The engine allocates by widths and buffer sizes.
+const LARGEST_SIZE: i64 = 65_535;
+/// LLVM's tables have 13 bits for them, with two values reserved.
+const MOST_MICRO_OPS: u16 = 8_189;
+const LONGEST_ADVANCE: u32 = 32_767;
+
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
+pub(super) fn model(model: &Model) -> Result<(), String> {
+    machine(&model.machine, InstructionSet::of(model.architecture))?;
+    for class in model.classes.iter() {
+        self::class(class, &model.machine)
+            .map_err(|fault| format!("class '{}': {fault}", class.name))?;
+    }
+    let mut assigned = model.rules.iter().flat_map(|rule| rule.class.leaves()).flatten();
+    require!(
+        assigned.all(|&class| (class as usize) < model.classes.len()),
+        "an opcode has a class that belongs to another model"
+    );
+    Ok(())
+}
+
+pub(super) fn machine(machine: &Machine, isa: &InstructionSet) -> Result<(), String> {
+    require!(machine.issue_width > 0, "the issue width must be at least 1");
+    size("the issue width", machine.issue_width)?;
+    size("the micro-op buffer size", machine.micro_op_buffer_size)?;
+    size("the reorder buffer size", machine.reorder_buffer_size)?;
+    size("the retire width", machine.max_retire_per_cycle)?;
+
+    let count = machine.resources.len();
+    require!(
+        count <= MOST_RESOURCES,
+        "{count} resources and groups; the limit is {MOST_RESOURCES}"
+    );
+    let mut names = FxHashSet::default();
+    for resource in &machine.resources {
+        let name = &resource.name;
+        require!(names.insert(name), "two resources are named '{name}'");
+        self::resource(resource, machine).map_err(|fault| format!("resource '{name}': {fault}"))?;
+    }
+    for queue in [machine.load_queue, machine.store_queue].into_iter().flatten() {
+        find(queue, machine).map_err(|fault| format!("load or store queue: {fault}"))?;
+    }
+
+    let count = machine.register_files.len();
+    require!(
+        count <= MOST_REGISTER_FILES,
+        "{count} register files; the limit is {MOST_REGISTER_FILES}"
+    );
+    for file in &machine.register_files {
+        size(&format!("the size of register file '{}'", file.name), file.physical_registers)?;
+        for cost in &file.costs {
+            size(&format!("a cost in register file '{}'", file.name), cost.physical_registers)?;
+            require!(
+                usize::from(cost.register_class) < isa.register_classes().len(),
+                "register file '{}' names an unknown register class",
+                file.name
+            );
+        }
+    }
+    Ok(())
+}
+
+fn resource(resource: &Resource, machine: &Machine) -> Result<(), String> {
+    size("the buffer size", resource.buffer_size)?;
+    require!(resource.buffer_size >= -1, "the buffer size must be -1 or more");
+    if resource.is_group() {
+        let mut units = 0;
+        for (position, id) in resource.members.iter().enumerate() {
+            let member = find(*id, machine)?;
+            require!(!member.is_group(), "its member '{}' is a group itself", member.name);
+            require!(
+                !resource.members[..position].contains(id),
+                "'{}' is listed twice",
+                member.name
+            );
+            units += u64::from(member.units);
+        }
+        require!(u64::from(resource.units) == units, "its members have {units} units in all");
+    } else {
+        require!(
+            (1..=MOST_RESOURCES).contains(&(resource.units as usize)),
+            "it must have 1 to {MOST_RESOURCES} units"
+        );
+    }
+    let mut enclosing = resource;
+    for _ in 0..=machine.resources.len() {
+        let Some(next) = enclosing.super_resource else { return Ok(()) };
+        enclosing = find(next, machine)?;
+    }
+    Err("its super-resources form a cycle".to_owned())
+}
+
+pub(super) fn class(class: &SchedClass, machine: &Machine) -> Result<(), String> {
+    require!(class.micro_ops <= MOST_MICRO_OPS, "more than {MOST_MICRO_OPS} micro-ops");
+    for (position, used) in class.resources.iter().enumerate() {
+        let name = &find(used.resource, machine)?.name;
+        require!(used.acquire_at <= used.release_at, "'{name}' is released before it is acquired");
+        let earlier = &class.resources[..position];
+        require!(
+            earlier.iter().all(|other| other.resource != used.resource),
+            "'{name}' is listed twice"
+        );
+    }
+    require!(
+        class.read_advances.iter().all(|read| read.cycles.unsigned_abs() <= LONGEST_ADVANCE),
+        "a read-advance is longer than {LONGEST_ADVANCE} cycles"
+    );
+    Ok(())
+}
+
+fn find(id: ResourceId, machine: &Machine) -> Result<&Resource, String> {
+    machine.resources.get(id.index()).ok_or_else(|| format!("there is no resource {}", id.0))
+}
+
+fn size(what: &str, value: impl Into<i64>) -> Result<(), String> {
+    let value = value.into();
+    require!(value <= LARGEST_SIZE, "{what} is {value}; the limit is {LARGEST_SIZE}");
+    Ok(())
+}
