@@ -23,6 +23,8 @@ pub struct Model {
 pub struct OpcodeRule {
     /// An index into the model's classes.
     pub class: Decision<Result<u32, Unmodelled>>,
+    /// The class was chosen among variants, even if only one applies to this opcode.
+    pub is_variant: bool,
     pub idiom: Decision<Option<Idiom>>,
     pub is_eliminable_move: Decision<bool>,
 }
@@ -48,6 +50,7 @@ impl Default for OpcodeRule {
     fn default() -> Self {
         Self {
             class: Decision::Always(Err(Unmodelled::Unsupported)),
+            is_variant: false,
             idiom: Decision::Always(None),
             is_eliminable_move: Decision::Always(false),
         }
@@ -110,8 +113,15 @@ impl Model {
         instruction: &Instruction,
         features: &Features,
     ) -> Result<u32, Unmodelled> {
-        let opcode = instruction.scheduled_as.unwrap_or(instruction.opcode);
-        *self.rule(opcode).class.decide(instruction, features)
+        *self.class_rule(instruction).class.decide(instruction, features)
+    }
+
+    pub(crate) fn is_variant(&self, instruction: &Instruction) -> bool {
+        self.class_rule(instruction).is_variant
+    }
+
+    fn class_rule(&self, instruction: &Instruction) -> &OpcodeRule {
+        self.rule(instruction.scheduled_as.unwrap_or(instruction.opcode))
     }
 
     pub(crate) fn idiom(&self, instruction: &Instruction, features: &Features) -> Option<Idiom> {

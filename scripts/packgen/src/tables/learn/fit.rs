@@ -10,6 +10,9 @@ use super::sample::Sample;
 /// A sample with LLVM's answer to one question.
 pub type Example<'a> = (&'a Sample, u64);
 
+/// For each test, how many examples of each answer pass it.
+type Counts = FxHashMap<Test, Vec<u32>>;
+
 /// Bit-fields are looked for in this many low bits of an immediate.
 const FIELD_BITS: u32 = 16;
 /// Later operands are entries of register lists, which no predicate picks out by position.
@@ -94,12 +97,15 @@ impl Grower {
     /// The test that leaves the least Gini impurity; of equals, the plainest.
     fn best_test(&self, examples: &[Example]) -> Option<Test> {
         let totals = tally(examples);
-        let mut passing: FxHashMap<Test, Vec<u32>> = FxHashMap::default();
+        let mut passing = Counts::default();
         for (sample, answer) in examples {
             let column = totals.iter().position(|(known, _)| known == answer)?;
-            self.each_passed_test(sample, |test| {
+            each_plain_test_passed(sample, |test| {
                 passing.entry(test).or_insert_with(|| vec![0; totals.len()])[column] += 1;
             });
+        }
+        if self.tries_fields {
+            passing.extend(field_counts(&passing));
         }
         let scored = passing.into_iter().filter_map(|(test, passed)| {
             let failed = totals.iter().zip(&passed).map(|((_, total), passed)| total - passed);
@@ -111,41 +117,47 @@ impl Grower {
         });
         best.map(|(_, test)| test)
     }
+}
 
-    fn each_passed_test(&self, sample: &Sample, mut visit: impl FnMut(Test)) {
-        let operands = sample.instruction.operands();
-        visit(Test::OperandCount(operands.len() as u8));
-        sample.enabled_features().iter().copied().map(Test::Feature).for_each(&mut visit);
-        if sample.instruction.has_lock_prefix {
-            visit(Test::HasLockPrefix);
-        }
-        for (value, operand) in operands.iter().take(TESTED_OPERANDS).zip(0u8..) {
-            match *value {
-                Operand::Register(register) => {
-                    visit(Test::RegisterIs { operand, register });
-                    let later = operands.iter().zip(0u8..).skip(usize::from(operand) + 1);
-                    let mut repeats = later.filter(|(other, _)| *other == value).peekable();
-                    if repeats.peek().is_some() {
-                        visit(Test::RegisterRepeats { operand });
-                    }
-                    repeats.for_each(|(_, second)| {
-                        visit(Test::SameRegister { first: operand, second })
-                    });
+fn each_plain_test_passed(sample: &Sample, mut visit: impl FnMut(Test)) {
+    let operands = sample.instruction.operands();
+    visit(Test::OperandCount(operands.len() as u8));
+    sample.enabled_features().iter().copied().map(Test::Feature).for_each(&mut visit);
+    if sample.instruction.has_lock_prefix {
+        visit(Test::HasLockPrefix);
+    }
+    for (value, operand) in operands.iter().take(TESTED_OPERANDS).zip(0u8..) {
+        match *value {
+            Operand::Register(register) => {
+                visit(Test::RegisterIs { operand, register });
+                let later = operands.iter().zip(0u8..).skip(usize::from(operand) + 1);
+                let mut repeats = later.filter(|(other, _)| *other == value).peekable();
+                if repeats.peek().is_some() {
+                    visit(Test::RegisterRepeats { operand });
                 }
-                Operand::Immediate(value) => {
-                    visit(Test::ImmediateIs { operand, value });
-                    if self.tries_fields {
-                        (value.max(-1)..=64)
-                            .for_each(|value| visit(Test::ImmediateAtMost { operand, value }));
-                        for mask in field_masks() {
-                            visit(Test::ImmediateBits { operand, mask, value: value & mask });
-                        }
-                    }
-                }
-                _ => visit(Test::IsExpression { operand }),
+                repeats
+                    .for_each(|(_, second)| visit(Test::SameRegister { first: operand, second }));
             }
+            Operand::Immediate(value) => visit(Test::ImmediateIs { operand, value }),
+            _ => visit(Test::IsExpression { operand }),
         }
     }
+}
+
+/// Sums the counts of single values into those of ranges and bit-fields.
+fn field_counts(plain: &Counts) -> Counts {
+    let mut fields = Counts::default();
+    for (test, counts) in plain {
+        let Test::ImmediateIs { operand, value } = *test else { continue };
+        let ranges = (value.max(-1)..=64).map(|value| Test::ImmediateAtMost { operand, value });
+        let bits =
+            field_masks().map(|mask| Test::ImmediateBits { operand, mask, value: value & mask });
+        for test in ranges.chain(bits) {
+            let sums = fields.entry(test).or_insert_with(|| vec![0; counts.len()]);
+            sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+        }
+    }
+    fields
 }
 
 fn field_masks() -> impl Iterator<Item = i64> {
