@@ -6,8 +6,10 @@ mod expr;
 mod front_end;
 mod lexer;
 mod limits;
+mod listing;
 mod llvm_mc;
 mod log;
+mod loops;
 mod markers;
 mod native;
 mod options;
@@ -71,17 +73,43 @@ fn regions(
     options: &Options,
     log: &mut Log,
 ) -> Result<(Vec<Region>, u32), Stop> {
-    let script = preprocess::run(target, name, text, log)?;
+    let script = script(target, name, text, options, log)?;
     let variant = output_variant(target, &script, options).map_err(|it| log.stop(it, None))?;
     let front_end =
         front_end(target, &script, options, variant).map_err(|it| log.stop(it, None))?;
     let mut reader = Reader::new(front_end, target_instruments(target), options);
-    let regions = markers::regions(&script, &mut reader, log)?;
+    let regions = match options.uses_markers() {
+        true => markers::regions(&script, &mut reader, log)?,
+        false => loops::regions(target, &script, options, &mut reader, log)?,
+    };
     log.check()?;
     if regions.iter().all(|region| region.instructions.is_empty()) {
         return Err(log.stop("no assembly instructions found.", None));
     }
     Ok((regions, variant))
+}
+
+fn script(
+    target: &Target,
+    name: &str,
+    text: &str,
+    options: &Options,
+    log: &mut Log,
+) -> Result<Script, Stop> {
+    let architecture = target.architecture();
+    let is_listing = listing::is_listing(text, architecture);
+    let is_native =
+        [Architecture::X86, Architecture::AArch64, Architecture::RiscV].contains(&architecture);
+    if text.starts_with("\x7fELF") {
+        Err(log.stop(format!("{name} is an ELF file; pass the output of objdump -d on it"), None))
+    } else if !is_native && (is_listing || options.loops) {
+        let subject = if is_listing { "listings are read" } else { "-loops works" };
+        Err(log.stop(format!("{subject} only for x86, AArch64 and RISC-V"), None))
+    } else if is_listing {
+        listing::read(architecture, name, text, options, log)
+    } else {
+        preprocess::run(target, name, text, log)
+    }
 }
 
 /// Unless told otherwise, llvm-mca prints everything in the dialect that the input ends in.

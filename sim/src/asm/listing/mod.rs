@@ -1,0 +1,113 @@
+//! Reads the output of GNU `objdump -d` and `llvm-objdump -d` as assembly.
+
+mod row;
+mod targets;
+mod writer;
+
+use super::Options;
+use super::limits::STATEMENTS;
+use super::log::{Log, Stop};
+use super::script::{Kind, Origin, Script};
+use crate::isa::Architecture;
+use row::{Code, Row};
+use targets::is_local;
+use writer::Writer;
+
+/// No instruction is longer, so a relocation further from its start belongs to another.
+const LONGEST_INSTRUCTION: u64 = 15;
+
+/// Whether the text starts as a listing does, or is rows cut from one.
+pub(super) fn is_listing(text: &str, architecture: Architecture) -> bool {
+    let mut has_foreign_syntax = false;
+    for line in lines(text) {
+        match Row::parse(line, architecture, true) {
+            Row::Nothing | Row::Marker(_) | Row::Source { .. } => {}
+            Row::Format(_) | Row::Section | Row::Symbol(_) => return true,
+            // Assembly too can have a label such as `1:` or `add:` on every line.
+            Row::Code(Code { has_bytes, target, .. }) => {
+                let address = line.trim_start().split(':').next().unwrap_or_default();
+                let is_no_label = address.starts_with(|first: char| first.is_ascii_digit())
+                    && address.parse::<u64>().is_err();
+                has_foreign_syntax |=
+                    has_bytes || is_no_label || target.is_some_and(|it| it.symbol.is_some());
+            }
+            Row::Relocation { .. } => has_foreign_syntax = true,
+            Row::Other => break,
+        }
+        if has_foreign_syntax {
+            break;
+        }
+    }
+    has_foreign_syntax
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.trim_start_matches('\u{feff}').split_inclusive('\n')
+}
+
+pub(super) fn read(
+    architecture: Architecture,
+    name: &str,
+    text: &str,
+    options: &Options,
+    log: &mut Log,
+) -> Result<Script, Stop> {
+    let (text, start) = log.sources.add(name, text).map_err(|message| log.stop(message, None))?;
+    let code = |has_addresses| {
+        lines(&text).filter_map(move |line| match Row::parse(line, architecture, has_addresses) {
+            Row::Code(code) => Some(code.text),
+            _ => None,
+        })
+    };
+    let has_addresses = code(true).next().is_some();
+    if options.loops && !has_addresses {
+        return Err(log.stop("-loops needs a listing that shows addresses", None));
+    }
+    let mut writer = Writer::new(architecture, log);
+    if architecture == Architecture::X86 {
+        let is_intel = !code(has_addresses).any(|text| text.contains('%'))
+            && code(has_addresses).any(|text| text.contains([',', '[']));
+        let directive = if is_intel { ".intel_syntax noprefix" } else { ".att_syntax" };
+        writer.push(Kind::Directive, directive, Origin::at(start))?;
+    }
+    let (mut rows, mut unread) = (Vec::new(), Vec::new());
+    let mut place = start;
+    for line in lines(&text) {
+        let origin = Origin::at(place);
+        place = place.plus(line.len());
+        match Row::parse(line, architecture, has_addresses) {
+            Row::Nothing => {}
+            Row::Other => unread.push(origin.place),
+            Row::Code(code) if is_data(code.text) => unread.push(origin.place),
+            Row::Format(format) => writer.check_format(format, origin)?,
+            Row::Relocation { address, symbol } => relocate(&mut rows, address, symbol),
+            row => {
+                let is_new_function = matches!(row, Row::Symbol(name) if !is_local(name));
+                if is_new_function || row == Row::Section || rows.len() > STATEMENTS {
+                    writer.function(&std::mem::take(&mut rows))?;
+                }
+                let column = if let Row::Code(code) = &row { line.find(code.text) } else { None };
+                rows.push((row, origin.plus(column.unwrap_or_default())));
+            }
+        }
+    }
+    writer.function(&rows)?;
+    if let Some(&first) = unread.first() {
+        let message = format!("lines of the listing that hold no instruction: {}", unread.len());
+        writer.log.warning(message, Some(Origin::at(first)));
+    }
+    Ok(writer.script)
+}
+
+fn is_data(text: &str) -> bool {
+    [".byte", ".short", ".word", ".long", ".dword", ".quad"].iter().any(|it| text.starts_with(it))
+}
+
+fn relocate<'a>(rows: &mut [(Row<'a>, Origin)], address: u64, symbol: &'a str) {
+    if let Some((Row::Code(code), _)) = rows.last_mut()
+        && let Some(offset) = code.address.and_then(|start| address.checked_sub(start))
+        && offset < LONGEST_INSTRUCTION
+    {
+        code.relocation.get_or_insert(symbol);
+    }
+}

@@ -1,0 +1,65 @@
+//! Turns the addresses that instructions name into symbols.
+
+use std::borrow::Cow;
+
+use super::row::{Code, Target};
+use crate::isa::{Architecture, InstructionSet};
+
+/// What an address operand stands for.
+pub(super) enum Destination<'a> {
+    /// An instruction among the same rows, if one has this address.
+    Address(u64),
+    Symbol(Cow<'a, str>),
+}
+
+/// `next` is the address of the instruction after `code`.
+pub(super) fn resolve<'a>(
+    code: &Code<'a>,
+    next: Option<u64>,
+    architecture: Architecture,
+) -> Option<Destination<'a>> {
+    let Target { address, symbol } = code.target?;
+    let usable = |name: &'a str| Some(name).filter(|name| is_usable(name, architecture));
+    let elsewhere = || Cow::from(format!("sub_{:x}", address.unwrap_or_default()));
+    if let Some(relocation) = code.relocation {
+        let name = relocation.split(['+', '-', '@']).next().and_then(usable);
+        return Some(Destination::Symbol(name.map_or_else(elsewhere, Cow::from)));
+    }
+    // Until it is linked, a branch to another section has a displacement of zero.
+    let is_unlinked = match architecture {
+        Architecture::X86 => {
+            address == next
+                && next.zip(code.address).is_some_and(|(next, it)| next.abs_diff(it) >= 5)
+        }
+        _ => address == code.address,
+    };
+    let symbol =
+        symbol.filter(|name| !is_local(name) && !name.contains("+0x") && !name.contains("-0x"));
+    let name = symbol.and_then(|name| name.split('@').next()).and_then(usable);
+    Some(match (name, address) {
+        _ if is_unlinked => Destination::Symbol(elsewhere()),
+        (Some(name), _) => Destination::Symbol(name.into()),
+        (None, Some(address)) => Destination::Address(address),
+        (None, None) => Destination::Symbol(elsewhere()),
+    })
+}
+
+/// RISC-V objects keep the compiler's own labels, and `$x` marks the start of code.
+pub(super) fn is_local(symbol: &str) -> bool {
+    symbol.starts_with(".L") || symbol.starts_with('$')
+}
+
+/// Whether the name reads as a symbol, and not as a register or as a word of Intel's syntax.
+fn is_usable(name: &str, architecture: Architecture) -> bool {
+    #[rustfmt::skip]
+    const WORDS: [&str; 16] = [
+        "byte", "word", "dword", "fword", "qword", "tbyte", "xword", "flat", "offset", "short",
+        "size", "type", "length", "zero", "ft10", "ft11",
+    ];
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.');
+    let is_reserved = WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
+        || InstructionSet::of(architecture).register_named(&name.to_ascii_uppercase()).is_some();
+    name.bytes().all(is_plain)
+        && !name.starts_with(|first: char| first.is_ascii_digit())
+        && (is_local(name) || name.len() > 3 && !is_reserved)
+}

@@ -1,0 +1,145 @@
+//! Regions without markers: whole functions, and the innermost loops in them.
+
+mod cycles;
+mod flow;
+mod functions;
+mod graph;
+mod source_lines;
+
+use rustc_hash::FxHashMap;
+
+use super::Options;
+use super::log::{Log, Stop};
+use super::reader::{Assembled, Reader};
+use super::region::{Loop, Region};
+use super::script::{Kind, Script};
+use crate::Target;
+use crate::suggest::{did_you_mean, nearest};
+use flow::Flow;
+use functions::Function;
+use graph::Graph;
+use source_lines::{Position, SourceLines};
+
+/// The code of one function.
+#[derive(Default)]
+struct Body {
+    instructions: Vec<Assembled>,
+    /// One for each instruction.
+    positions: Vec<Option<Position>>,
+    /// By the name that instructions use: the instruction that follows, and the name as written.
+    labels: FxHashMap<String, (usize, String)>,
+}
+
+/// Reads the functions that `options` choose into their regions.
+pub(super) fn regions(
+    target: &Target,
+    script: &Script,
+    options: &Options,
+    reader: &mut Reader,
+    log: &mut Log,
+) -> Result<Vec<Region>, Stop> {
+    let functions = functions::find(script, target.object_format());
+    let wanted = options.function.as_deref();
+    let chosen = functions::choose(&functions, wanted);
+    if let Some(wanted) = wanted.filter(|_| !chosen.contains(&true)) {
+        let hint = did_you_mean(nearest(wanted, functions.iter().map(|function| function.name)));
+        return Err(log.stop(format!("no function is named '{wanted}'{hint}"), None));
+    }
+    let mut regions = Vec::new();
+    let mut source_lines = SourceLines::default();
+    for (function, is_chosen) in functions.iter().zip(chosen) {
+        let body = read(script, function, is_chosen, reader, &mut source_lines, log)?;
+        let parts = match options.loops {
+            true => loops(target, function.name, &body, &source_lines),
+            false => vec![((0..body.instructions.len()).collect(), None)],
+        };
+        for (members, found_loop) in parts.into_iter().filter(|(members, _)| !members.is_empty()) {
+            let name = found_loop.as_ref().map_or_else(|| function.name.into(), name);
+            let mut region = Region { found_loop, ..Region::with_capacity(name, members.len()) };
+            for member in members {
+                body.instructions[member].clone().add_to(&mut region, log)?;
+            }
+            regions.push(region);
+        }
+    }
+    log.check()?;
+    if regions.is_empty() && options.loops {
+        let place = wanted.map(|name| format!(" in '{name}'")).unwrap_or_default();
+        return Err(log.stop(format!("no loops found{place}."), None));
+    }
+    Ok(regions)
+}
+
+/// The directives of a function that is not chosen still count, but its instructions are not read.
+fn read(
+    script: &Script,
+    function: &Function,
+    is_chosen: bool,
+    reader: &mut Reader,
+    source_lines: &mut SourceLines,
+    log: &mut Log,
+) -> Result<Body, Stop> {
+    let mut body = Body::default();
+    let mut position = None;
+    for index in function.statements.clone() {
+        let statement = script.get(index);
+        if statement.kind == Kind::Instruction && !is_chosen {
+            continue;
+        }
+        position = source_lines.read(statement).or(position);
+        if let Some(label) = reader.read(index, statement, log, &mut body.instructions)? {
+            body.labels.insert(label, (body.instructions.len(), statement.text.into()));
+        }
+        body.positions.resize(body.instructions.len(), position);
+    }
+    Ok(body)
+}
+
+/// Each innermost loop with its instructions, in the order of the text.
+fn loops(
+    target: &Target,
+    function: &str,
+    body: &Body,
+    source_lines: &SourceLines,
+) -> Vec<(Vec<usize>, Option<Loop>)> {
+    let flows = flow::classify(target, &body.instructions);
+    let destination = |index: usize| body.labels.get(flows[index].label()?);
+    let graph = Graph::new(&flows, |index| Some(destination(index)?.0));
+    let describe = |members: &[usize]| {
+        // The branch that goes furthest back names the loop; compilers give it the `for`'s line.
+        let branches = members.iter().filter_map(|&member| Some((destination(member)?, member)));
+        let inner = branches.filter(|((to, _), _)| members.binary_search(to).is_ok());
+        let closing = inner.min_by_key(|&(&(to, _), from)| (to, usize::MAX - from));
+        let candidates = closing.iter().map(|(_, from)| from).chain(members);
+        let mut positions = candidates.filter_map(|&member| body.positions[member]);
+        let count =
+            |wanted: fn(&Flow) -> bool| members.iter().filter(|&&it| wanted(&flows[it])).count();
+        Loop {
+            function: function.into(),
+            label: closing.map(|((_, label), _)| label.clone()).unwrap_or_default(),
+            source: positions.find_map(|position| source_lines.resolve(position)),
+            calls: count(|flow| matches!(flow, Flow::Call)),
+            inner_branches: count(|flow| matches!(flow, Flow::Branch(_) | Flow::Switch)).max(1) - 1,
+        }
+    };
+    // A jump to itself is a halt, or in an object file a jump that the linker has yet to aim.
+    let is_halt =
+        |members: &[usize]| matches!(members, &[it] if matches!(flows[it], Flow::Jump(_)));
+    let loops = cycles::innermost(&graph).into_iter().filter(|members| !is_halt(members));
+    loops
+        .map(|members| (describe(&members), members))
+        .map(|(it, members)| (members, Some(it)))
+        .collect()
+}
+
+/// Such as `saxpy:.L3 (kernels.c:4)`.
+fn name(found: &Loop) -> String {
+    let mut parts = vec![found.function.as_str(), &found.label];
+    parts.retain(|part| !part.is_empty());
+    parts.dedup();
+    let source = found.source.as_ref().map(|source| {
+        let file = source.file.rsplit(['/', '\\']).next().unwrap_or_default();
+        format!(" ({file}:{})", source.line)
+    });
+    parts.join(":") + &source.unwrap_or_default()
+}
