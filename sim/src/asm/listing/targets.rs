@@ -21,7 +21,9 @@ pub(super) fn resolve<'a>(
     let Target { address, symbol } = code.target?;
     let usable = |name: &'a str| Some(name).filter(|name| is_usable(name, architecture));
     let elsewhere = || Cow::from(format!("sub_{:x}", address.unwrap_or_default()));
-    if let Some(relocation) = code.relocation {
+    // A RISC-V branch keeps a relocation even when it is resolved, to a label that may not be shown.
+    let is_resolved = |relocation: &str| is_local(relocation) && address != code.address;
+    if let Some(relocation) = code.relocation.filter(|relocation| !is_resolved(relocation)) {
         let name = relocation.split(['+', '-', '@']).next().and_then(usable);
         return Some(Destination::Symbol(name.map_or_else(elsewhere, Cow::from)));
     }

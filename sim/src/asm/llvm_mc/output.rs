@@ -41,8 +41,10 @@ pub(super) fn answers(output: &str, isa: &InstructionSet) -> Result<Vec<Answer>,
             let opcode = isa.opcode_named(name).ok_or_else(|| unknown("opcode", name))?;
             // The Mips printer wraps some instructions in directives.
             let lines = if printed[3] == "\t.set\tpop" { &printed[..] } else { &printed[3..] };
-            let text = lines.join("\n").trim_start().into();
-            let parsed = Parsed::new(Instruction::new(opcode, []), text);
+            let text = lines.join("\n").trim_start().to_owned();
+            let mut instruction = Instruction::new(opcode, []);
+            instruction.has_lock_prefix = text.starts_with("lock\t");
+            let parsed = Parsed::new(instruction, text);
             answer.instructions.push(Encoded { parsed, encoding: std::mem::take(&mut encoding) });
         } else if let Some(rest) = comment.strip_prefix("<MCOperand ")
             && let Some(last) = answer.instructions.last_mut()
@@ -101,4 +103,39 @@ fn operand(text: &str, isa: &InstructionSet) -> Result<Operand, String> {
 
 fn unknown(what: &str, name: &str) -> String {
     format!("llvm-mc gave the unknown {what} '{name}'")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::isa::Architecture;
+
+    #[test]
+    fn instructions_labels_and_errors_go_to_their_statements() {
+        let isa = InstructionSet::of(Architecture::Arm);
+        let output = format!(
+            "{TAG}0:\n.Ltmp0:\n{TAG}1:\n{TAG}2:\n\
+             \tmovw\tr7, :lower16:table   @ encoding: [0x40'A',0xf2'A',0b0000AAAA,0x07]\n\
+             \x20   @   fixup A - offset: 0, value: table, kind: fixup_t2_movw_lo16\n\
+             \x20   @ <MCInst #1 t2MOVi16\n    @  <MCOperand Reg:R7>\n\
+             \x20   @  <MCOperand Expr::lower16:table>\n    @  <MCOperand Imm:14>\n\
+             \x20   @  <MCOperand Reg:>>\n"
+        );
+        let mut answers = answers(&output, isa).unwrap();
+        add_errors("<stdin>:4:5: error: invalid operand\nadd q, q\n    ^\n", &mut answers);
+
+        assert_eq!(answers[0].labels, [".Ltmp0"]);
+        assert_eq!(answers[1].error, Some((4, "invalid operand".into())));
+        let Encoded { parsed, encoding } = &answers[2].instructions[0];
+        assert_eq!(parsed.text, "movw\tr7, :lower16:table");
+        assert_eq!(encoding, &[0x40, 0xf2, 0x00, 0x07]);
+        let operands = [
+            Operand::Register(isa.register_named("R7").unwrap()),
+            Operand::Expression,
+            Operand::Immediate(14),
+            Operand::Register(Register::NONE),
+        ];
+        let opcode = isa.opcode_named("t2MOVi16").unwrap();
+        assert_eq!(parsed.instruction, Instruction::new(opcode, operands));
+    }
 }
