@@ -29,6 +29,8 @@ struct Arguments {
 enum Phase {
     /// Opcodes, registers, CPUs and scheduling models: isa.pack and models.pack
     Tables,
+    /// How instructions are written and printed: syntax.pack
+    Syntax,
 }
 
 fn architecture(name: &str) -> Result<Architecture, String> {
@@ -48,6 +50,7 @@ fn main() -> Result<()> {
     for architecture in architectures {
         match &phase {
             Phase::Tables => tables::generate(architecture, output)?,
+            Phase::Syntax => syntax::generate(architecture, output)?,
         }
     }
     Ok(())

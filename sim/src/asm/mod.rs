@@ -26,7 +26,8 @@ mod aarch64;
 #[doc(hidden)]
 pub mod forms;
 mod riscv;
-mod x86;
+#[doc(hidden)]
+pub mod x86;
 
 pub use diagnostic::{Diagnostic, Errors, Location, Severity};
 pub use options::{Assembler, Options};
@@ -157,7 +158,7 @@ fn front_end<'a>(
 /// The built-in syntax of the target, if it has one.
 fn native_syntax<'a>(target: &'a Target, style: &Style) -> Option<Box<dyn Syntax + 'a>> {
     match target.architecture() {
-        Architecture::X86 => None,
+        Architecture::X86 => Some(x86::syntax(target, style)),
 
         Architecture::AArch64 => None,
 

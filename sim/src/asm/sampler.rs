@@ -21,7 +21,7 @@ pub(super) trait Source {
 
 fn source(target: &Target) -> Option<Box<dyn Source + '_>> {
     match target.architecture() {
-        Architecture::X86 => None,
+        Architecture::X86 => Some(super::x86::source(target)),
 
         Architecture::AArch64 => None,
 

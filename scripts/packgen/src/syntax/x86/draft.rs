@@ -1,0 +1,143 @@
+//! The pack as far as it is known, and statements for its forms.
+
+use std::hash::Hash;
+
+use fastrand::Rng;
+use mcasim::asm::x86::{
+    Class, Contents, Dialect, Facts, Form, Mode, Needs, Origin, Piece, Reg, Tables, Variety,
+};
+use mcasim::isa::Register;
+use mcasim::pack::Pack;
+use rustc_hash::FxHashMap;
+
+use super::classes::Meanings;
+use super::rows::{Row, Traits};
+use super::synonyms::{self, FormsByMnemonic};
+use super::trial::{Trial, generator, llvm_register};
+
+/// Distinct values, numbered in the order they come.
+pub struct Numbered<T> {
+    pub values: Vec<T>,
+    numbers: FxHashMap<T, usize>,
+}
+
+impl<T> Default for Numbered<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), numbers: FxHashMap::default() }
+    }
+}
+
+impl<T: Clone + Eq + Hash> Numbered<T> {
+    pub fn number<N: TryFrom<usize>>(&mut self, value: T) -> N {
+        let number = *self.numbers.entry(value).or_insert_with_key(|value| {
+            self.values.push(value.clone());
+            self.values.len() - 1
+        });
+        number.try_into().ok().expect("the pack's fields are wide enough")
+    }
+}
+
+pub struct Draft {
+    /// By dialect, without synonyms.
+    pub forms: [FormsByMnemonic; 2],
+    classes: Vec<Class>,
+    pub layouts: Vec<Vec<Origin>>,
+    pub facts: Vec<Facts>,
+    pub patterns: Numbered<Vec<Piece>>,
+}
+
+impl Draft {
+    pub fn new(rows: &[Row], traits: &[Traits], meanings: &Meanings) -> Self {
+        let (mut classes, mut layouts) = (Numbered::default(), Numbered::default());
+        let mut forms: [FormsByMnemonic; 2] = Default::default();
+        for row in rows {
+            let meant = row.classes.iter().map(|&class| &meanings.classes[usize::from(class)]);
+            let form = Form {
+                opcode: row.opcode,
+                allows: row.traits.allows().and(meanings.modes[usize::from(row.modes)]),
+                classes: meant
+                    .map(|class| classes.number(class.clone()))
+                    .collect::<Vec<u8>>()
+                    .leak(),
+                layout: layouts.number(row.layout),
+            };
+            forms[row.dialect as usize].entry(row.mnemonic.to_owned()).or_default().push(form);
+        }
+        Self {
+            forms,
+            classes: classes.values,
+            layouts: vec![Vec::new(); layouts.values.len()],
+            facts: traits.iter().map(|traits| traits.facts()).collect(),
+            patterns: Numbered::default(),
+        }
+    }
+
+    pub fn pack(&self) -> Vec<u8> {
+        let mut forms = Numbered::default();
+        let mnemonics = Dialect::ALL.map(|dialect| {
+            let named = synonyms::add(dialect, &self.forms[dialect as usize]).into_iter();
+            let usable = named.filter(|(_, list)| !list.is_empty());
+            usable.map(|(name, list)| (name, forms.number(list))).collect()
+        });
+        let mut register_numbers = Vec::new();
+        for register in Reg::all() {
+            register_numbers.resize(register.slot(), Register::NONE);
+            register_numbers.push(llvm_register(register));
+        }
+        let contents = Contents {
+            mnemonics,
+            forms: forms.values,
+            classes: self.classes.clone(),
+            layouts: self.layouts.clone(),
+            facts: self.facts.clone(),
+            patterns: self.patterns.values.clone(),
+            register_numbers,
+        };
+        contents.pack()
+    }
+
+    pub fn tables(&self) -> Tables {
+        Tables::open(Pack::new(self.pack().leak()))
+    }
+}
+
+/// A form under one of its names.
+#[derive(Clone, Copy)]
+pub struct Spelling<'a> {
+    pub tables: &'a Tables,
+    pub dialect: Dialect,
+    pub mnemonic: &'static str,
+    pub form: &'a Form,
+}
+
+impl<'a> Spelling<'a> {
+    pub fn all(tables: &'a Tables) -> impl Iterator<Item = Self> {
+        Dialect::ALL.into_iter().flat_map(move |dialect| {
+            tables.mnemonics_of(dialect).into_iter().flat_map(move |mnemonic| {
+                let forms = tables.forms_of(mnemonic, dialect).unwrap_or_default();
+                forms.iter().map(move |form| Self { tables, dialect, mnemonic, form })
+            })
+        })
+    }
+
+    /// A statement that the form fits, mostly in 64-bit mode.
+    pub fn draw(self, variety: Variety, rng: &mut Rng) -> Option<Trial> {
+        let Self { tables, dialect, mnemonic, form } = self;
+        let weighted = [Mode::Bits16, Mode::Bits32].into_iter().chain([Mode::Bits64; 6]);
+        let modes: Vec<_> = weighted.filter(|&mode| form.allows.cover(Needs::mode(mode))).collect();
+        let mode = rng.choice(modes)?;
+        let mut generator = generator(rng, dialect, mode, variety);
+        let statement = generator.statement(mnemonic, form.allows, tables.classes_of(form))?;
+        Some(Trial { dialect, mode, statement })
+    }
+
+    /// A statement for which this very form is chosen.
+    pub fn reach(self, variety: Variety, rng: &mut Rng) -> Option<Trial> {
+        const ATTEMPTS: usize = 200;
+        (0..ATTEMPTS).filter_map(|_| self.draw(variety, rng)).find(|trial| self.is_chosen(trial))
+    }
+
+    pub fn is_chosen(self, trial: &Trial) -> bool {
+        trial.matcher(self.tables).choose(&mut trial.completed()) == Ok(self.form)
+    }
+}

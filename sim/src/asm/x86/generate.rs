@@ -1,0 +1,292 @@
+//! Makes up statements for a form, and writes them out. The sampler and the pack generator use it.
+
+use fastrand::Rng;
+
+use super::class::{Address, Class, Kind, Range};
+use super::print::{Printer, write_default_flags, write_prefixes};
+use super::register::{BASE, Bank, DESTINATION, FRAME_POINTER, Reg, SOURCE, STACK_POINTER};
+use super::statement::{
+    Argument, Encoding, Memory, Prefixes, ROUNDING_MODES, Size, Statement, Value,
+};
+use super::tables::Needs;
+use super::{Dialect, Mode};
+
+/// How far the operands stray from the usual.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variety {
+    /// The first eight registers, which go with anything.
+    Plain,
+    /// What compilers write.
+    Ordinary,
+    /// Whatever the form accepts.
+    Exotic,
+}
+
+/// Gives the position of one of some registers.
+pub type ChooseRegister<'a> = &'a mut dyn FnMut(&[Reg]) -> usize;
+
+pub struct Generator<'a> {
+    pub rng: &'a mut Rng,
+    pub dialect: Dialect,
+    pub mode: Mode,
+    pub variety: Variety,
+    /// `None` chooses evenly.
+    pub choose_register: Option<ChooseRegister<'a>>,
+}
+
+impl Generator<'_> {
+    /// `None` if some class has no member in this mode.
+    pub fn statement<'text, 'class>(
+        &mut self,
+        mnemonic: &'text str,
+        allows: Needs,
+        classes: impl IntoIterator<Item = &'class Class>,
+    ) -> Option<Statement<'text>> {
+        let arguments =
+            classes.into_iter().map(|class| self.member(class)).collect::<Option<_>>()?;
+        let mut statement =
+            Statement { prefixes: self.prefixes(allows), mnemonic: mnemonic.into(), arguments };
+        statement.make_writable(self.dialect);
+        Some(statement)
+    }
+
+    fn prefixes(&mut self, allows: Needs) -> Prefixes {
+        let is_allowed = |encoding| allows.cover(Needs::encoding(encoding));
+        // Some forms are hidden by earlier ones unless their encoding is asked for.
+        let names_encoding = !is_allowed(None) || self.one_in(3);
+        let encodings: Vec<_> = (Encoding::ALL.into_iter())
+            .filter(|&encoding| names_encoding && is_allowed(Some(encoding)))
+            .filter(|encoding| {
+                self.is_exotic() || matches!(encoding, Encoding::Vex | Encoding::Evex)
+            })
+            .collect();
+        Prefixes {
+            no_flags: !allows.cover(Needs::FLAGS),
+            encoding: self.rng.choice(encodings),
+            ..Prefixes::default()
+        }
+    }
+
+    pub fn member(&mut self, class: &Class) -> Option<Argument> {
+        let registers: Vec<_> = class.registers().collect();
+        if !registers.is_empty() {
+            return self.register(registers).map(Argument::Register);
+        }
+        let mut kinds: Vec<_> =
+            Kind::all_but_registers().filter(|&kind| class.contains(kind)).collect();
+        let usual = Kind::Memory(Address::General(self.mode));
+        if class.contains(usual) && (!self.is_exotic() || self.rng.bool()) {
+            kinds = vec![usual];
+        }
+        if !self.is_exotic() && kinds.len() > 1 {
+            kinds.retain(|kind| *kind != Kind::Immediate(Range::Symbol));
+        }
+        self.rng.shuffle(&mut kinds);
+        let mut argument = kinds.into_iter().find_map(|kind| self.argument(kind))?;
+        if let (Argument::Memory(memory), Dialect::Intel) = (&mut argument, self.dialect) {
+            let sizes: Vec<_> =
+                Size::ALL.into_iter().filter(|&size| class.contains_size(size)).collect();
+            let needs_none = sizes.len() > 1 || self.is_exotic();
+            memory.size = self.rng.choice(sizes).filter(|_| !(needs_none && self.one_in(3)));
+        }
+        Some(argument)
+    }
+
+    /// `None` if the mode has no argument of this kind.
+    pub fn argument(&mut self, kind: Kind) -> Option<Argument> {
+        Some(match kind {
+            Kind::Register(register) if !register.exists_in(self.mode) => return None,
+            Kind::Register(register) => Argument::Register(register),
+            Kind::Immediate(range) => Argument::Immediate(self.value(range)),
+            Kind::Memory(address) => {
+                let memory = self.memory(address)?;
+                memory.check(self.mode).ok()?;
+                let argument = Argument::Memory(memory);
+                return (Kind::of(&argument, self.mode) == kind).then_some(argument);
+            }
+            Kind::Star => Argument::Star,
+            Kind::WriteMask => Argument::WriteMask(self.register(Bank::Mask.registers().skip(1))?),
+            Kind::Zeroing => Argument::Zeroing,
+            Kind::SuppressExceptions => Argument::SuppressExceptions,
+            Kind::Rounding => Argument::Rounding(self.rng.u8(..4)),
+            Kind::Broadcast(count) => Argument::Broadcast(count),
+        })
+    }
+
+    fn register(&mut self, candidates: impl IntoIterator<Item = Reg>) -> Option<Reg> {
+        let mut candidates: Vec<_> =
+            candidates.into_iter().filter(|register| register.exists_in(self.mode)).collect();
+        let (variety, takes_apx) = (self.variety, self.is_exotic() && self.one_in(4));
+        let is_preferred = |register: &Reg| match variety {
+            Variety::Plain => !register.is_extended() && register.bank != Bank::HighByte,
+            _ => takes_apx || !register.needs_apx(),
+        };
+        if candidates.iter().any(is_preferred) {
+            candidates.retain(is_preferred);
+        }
+        match &mut self.choose_register {
+            Some(choose) if !candidates.is_empty() => Some(candidates[choose(&candidates)]),
+            _ => self.rng.choice(candidates),
+        }
+    }
+
+    fn value(&mut self, range: Range) -> Value {
+        Value::Constant(match range {
+            Range::Nibble => self.rng.i64(0..16),
+            Range::PositiveByte => self.rng.i64(16..128),
+            Range::NegativeByte => self.rng.i64(-128..0),
+            Range::UnsignedByte => self.rng.i64(128..256),
+            Range::NegativeByteInWord => self.rng.i64(0xff80..=0xffff),
+            Range::NegativeByteInDword => self.rng.i64(0xffff_ff80..=0xffff_ffff),
+            Range::Dword => self.rng.i64(256..0x8000) * if self.rng.bool() { 1 } else { -1 },
+            Range::Qword => self.rng.i64(1 << 32..) * if self.rng.bool() { 1 } else { -1 },
+            Range::Symbol => return Value::Symbolic("sym".into()),
+        })
+    }
+
+    fn any_value(&mut self, ranges: &[Range]) -> Value {
+        let range = ranges[self.rng.usize(..ranges.len())];
+        self.value(range)
+    }
+
+    fn memory(&mut self, address: Address) -> Option<Memory> {
+        use Range::{Dword, NegativeByte, PositiveByte, Symbol};
+        let has_segment = matches!(address, Address::Offset(_) | Address::WideOffset)
+            || self.is_exotic() && self.one_in(3);
+        let segment = self.register(Bank::Segment.registers()).filter(|_| has_segment);
+        let displacement = self.any_value(&[PositiveByte, NegativeByte, Dword, Symbol]);
+        let bare = Memory { segment, ..Memory::absolute(displacement) };
+        let pointer = |width: Mode, number| Some(width.pointer_bank().register(number));
+        let memory = match address {
+            Address::General(width) => self.general_address(width, bare)?,
+            Address::Source(width) => Memory { segment, ..Memory::at(pointer(width, SOURCE)?) },
+            Address::Destination(width) => Memory {
+                segment: segment.map(|_| Reg::ES),
+                ..Memory::at(pointer(width, DESTINATION)?)
+            },
+            Address::NearTarget(_) => Memory::absolute(self.any_value(&[NegativeByte, Symbol])),
+            Address::FarTarget(_) => Memory::absolute(self.value(Dword)),
+            Address::Offset(_) => bare,
+            Address::WideTarget => Memory::absolute(self.value(Range::Qword)),
+            Address::WideOffset => Memory { displacement: self.value(Range::Qword), ..bare },
+            Address::Relative(Mode::Bits16) => return None,
+            Address::Relative(Mode::Bits32) => Memory { base: Some(Reg::EIP), ..bare },
+            Address::Relative(Mode::Bits64) => Memory { base: Some(Reg::RIP), ..bare },
+            Address::Vector(bank, is_low) => {
+                let width = self.mode.max(Mode::Bits32);
+                let base = self.register(width.pointer_bank().registers());
+                let index =
+                    self.register(bank.registers().filter(|each| (each.number < 16) == is_low))?;
+                Memory { base, index: Some(index), scale: 1 << self.rng.u8(..4), ..bare }
+            }
+        };
+        memory.base.is_none_or(|base| base.exists_in(self.mode)).then_some(memory)
+    }
+
+    fn general_address(&mut self, width: Mode, mut memory: Memory) -> Option<Memory> {
+        let bank = width.pointer_bank();
+        if width == Mode::Bits16 {
+            memory.base = self.register([BASE, FRAME_POINTER].map(|each| bank.register(each)));
+            memory.index = self.register([SOURCE, DESTINATION].map(|each| bank.register(each)));
+            return Some(memory);
+        }
+        memory.base = Some(self.register(bank.registers())?);
+        if self.rng.bool() {
+            memory.index =
+                self.register(bank.registers().filter(|each| each.number != STACK_POINTER));
+            memory.scale = 1 << self.rng.u8(..4);
+            memory.base = memory.base.filter(|_| !self.one_in(8));
+        }
+        let is_string_pointer =
+            memory.base.is_some_and(|base| matches!(base.number, SOURCE | DESTINATION));
+        if !is_string_pointer && self.one_in(3) {
+            memory.displacement = Value::default();
+        }
+        Some(memory)
+    }
+
+    fn is_exotic(&self) -> bool {
+        self.variety == Variety::Exotic
+    }
+
+    fn one_in(&mut self, count: u8) -> bool {
+        self.rng.u8(..count) == 0
+    }
+}
+
+impl Statement<'_> {
+    /// Changes what its text could not express.
+    pub fn make_writable(&mut self, dialect: Dialect) {
+        if self.has_default_flags()
+            && let Some(Argument::Immediate(flags)) = self.arguments.first_mut()
+        {
+            *flags = match flags {
+                Value::Constant(bits) => Value::Constant(*bits & 15),
+                Value::Symbolic(_) => Value::default(),
+            };
+        }
+        if dialect == Dialect::Intel
+            && self.is_jump_or_call()
+            && let Some(memory) = self.memory()
+        {
+            memory.is_indirect = memory.size.is_some()
+                || matches!(memory.displacement, Value::Constant(_))
+                || memory.segment.or(memory.base).or(memory.index).is_some();
+        }
+    }
+
+    /// Text that reads back as this statement.
+    pub fn text(&self, dialect: Dialect) -> String {
+        let printer = Printer { dialect, hex_immediates: false };
+        let mut text = String::new();
+        if let Some(rex @ (Encoding::Rex | Encoding::Rex2)) = self.prefixes.encoding {
+            text.extend(["{", rex.name(), "} "]);
+        }
+        write_prefixes(self.prefixes, self.prefixes, &mut text);
+        text = text.replace('\t', " ");
+        text.push_str(&self.mnemonic);
+        let mut arguments = &self.arguments[..];
+        if let [Argument::Immediate(Value::Constant(flags)), rest @ ..] = arguments
+            && self.has_default_flags()
+        {
+            text.push(' ');
+            write_default_flags(*flags, &mut text);
+            arguments = rest;
+        }
+        let mut separator = " ";
+        for argument in arguments {
+            text.push_str(match argument {
+                Argument::WriteMask(_) | Argument::Zeroing => " ",
+                Argument::Broadcast(_) => "",
+                _ => separator,
+            });
+            separator = if *argument == Argument::Star { "" } else { ", " };
+            self.write_argument(argument, printer, &mut text);
+        }
+        text
+    }
+
+    fn write_argument(&self, argument: &Argument, printer: Printer, text: &mut String) {
+        match argument {
+            Argument::Register(register) => printer.register(*register, text),
+            Argument::Immediate(value) => printer.immediate(value, text),
+            Argument::Memory(memory) if self.is_jump_or_call() && !memory.is_indirect => {
+                Printer { dialect: Dialect::Att, ..printer }.memory(memory, text);
+            }
+            Argument::Memory(memory) => {
+                text.extend(memory.size.iter().flat_map(|size| [size.name(), " ptr "]));
+                printer.memory(memory, text);
+            }
+            Argument::Star => text.push('*'),
+            Argument::WriteMask(mask) => {
+                text.push('{');
+                printer.register(*mask, text);
+                text.push('}');
+            }
+            Argument::Zeroing => text.push_str("{z}"),
+            Argument::Broadcast(count) => text.extend(count.map(|count| format!("{{1to{count}}}"))),
+            Argument::SuppressExceptions => text.push_str("{sae}"),
+            Argument::Rounding(mode) => text.extend(["{", ROUNDING_MODES[usize::from(*mode)], "}"]),
+        }
+    }
+}
