@@ -70,7 +70,7 @@ pub(super) fn read(
         let directive = if is_intel { ".intel_syntax noprefix" } else { ".att_syntax" };
         writer.push(Kind::Directive, directive, Origin::at(start))?;
     }
-    let (mut rows, mut unread) = (Vec::new(), Vec::new());
+    let (mut rows, mut unread, mut unaimed) = (Vec::new(), Vec::new(), None);
     let mut place = start;
     for line in lines(&text) {
         let origin = Origin::at(place);
@@ -82,6 +82,9 @@ pub(super) fn read(
             Row::Format(format) => writer.check_format(format, origin)?,
             Row::Relocation { address, symbol } => relocate(&mut rows, address, symbol),
             row => {
+                if architecture == Architecture::RiscV && row.code().is_some_and(is_unaimed) {
+                    unaimed.get_or_insert(origin);
+                }
                 let is_new_function = matches!(row, Row::Symbol(name) if !is_local(name));
                 if is_new_function || row == Row::Section || rows.len() > STATEMENTS {
                     writer.function(&std::mem::take(&mut rows))?;
@@ -96,11 +99,21 @@ pub(super) fn read(
         let message = format!("lines of the listing that hold no instruction: {}", unread.len());
         writer.log.warning(message, Some(Origin::at(first)));
     }
+    if let Some(origin) = unaimed.filter(|_| options.loops) {
+        let message = "this branch has no target until the object is linked, so loops may be \
+            missed; disassemble the linked program, or compile with -mno-relax";
+        writer.log.warning(message, Some(origin));
+    }
     Ok(writer.script)
 }
 
 fn is_data(text: &str) -> bool {
     [".byte", ".short", ".word", ".long", ".dword", ".quad"].iter().any(|it| text.starts_with(it))
+}
+
+/// clang leaves even local RISC-V branches to the linker, and they then show their own address.
+fn is_unaimed(code: &Code) -> bool {
+    code.text.starts_with('b') && code.target.is_some_and(|target| target.address == code.address)
 }
 
 fn relocate<'a>(rows: &mut [(Row<'a>, Origin)], address: u64, symbol: &'a str) {

@@ -24,7 +24,9 @@ pub(super) fn resolve<'a>(
     // A RISC-V branch keeps a relocation even when it is resolved, to a label that may not be shown.
     let is_resolved = |relocation: &str| is_local(relocation) && address != code.address;
     if let Some(relocation) = code.relocation.filter(|relocation| !is_resolved(relocation)) {
-        let name = relocation.split(['+', '-', '@']).next().and_then(usable);
+        // LLVM gives all its RISC-V labels this one name.
+        let name = relocation.split(['+', '-', '@']).next().filter(|&name| name != ".L0");
+        let name = name.and_then(usable);
         return Some(Destination::Symbol(name.map_or_else(elsewhere, Cow::from)));
     }
     // Until it is linked, a branch to another section has a displacement of zero.

@@ -1,0 +1,37 @@
+use super::*;
+
+#[test]
+fn endless_expansion_is_refused() {
+    check_error(".rept 1 << 60\n.endr", &["expand to more than"]);
+    check_error(".macro m a\nm \\a\\a\\a\\a\\a\\a\\a\\a\n.endm\nm \"xxxxxxx\"", &["expand to more than"]);
+    check_error(".macro m\nm\n.endm\nm", &["nest more than 100 deep"]);
+}
+
+#[test]
+fn a_file_that_includes_itself_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let text = format!(".include \"{}\"", file.path().display());
+    std::fs::write(&file, &text).unwrap();
+    check_error(&text, &["nest more than 100 deep"]);
+}
+
+#[test]
+fn a_deep_expression_is_refused() {
+    check_error(&format!(".if {}1\n.endif", "(".repeat(100_000)), &["more than 256 terms"]);
+}
+
+#[test]
+fn overlapping_regions_cannot_multiply_without_bound() {
+    let begins: String = (0..2001).map(|region| format!("# LLVM-MCA-BEGIN {region}\n")).collect();
+    check_error(&(begins + &"clc\n".repeat(2000)), &["the regions hold more than"]);
+}
+
+#[test]
+fn only_the_first_errors_are_shown() {
+    let text = "incl %xmm0\n".repeat(150);
+    let shown = assemble(X86, &Options::default(), &text).unwrap_err();
+    assert_eq!(shown.matches("--> in.s").count(), 100);
+    let skipping = options(|it| it.skip_parse_failures = true);
+    let program = check_with(X86, &skipping, &(text + "clc"), &["[] clc"]);
+    assert!(messages(&program).contains("50 more statements were skipped"));
+}
