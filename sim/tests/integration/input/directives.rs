@@ -15,9 +15,7 @@ fn macro_arguments_come_by_position_name_or_default() {
         op inc,, %eax
         op add q $1, %rbx
         op name="neg", w, %cx"#;
-    check(X86, text, &[
-        "[] incl %eax; addq $1, %rbx; negw %cx",
-    ]);
+    check(X86, text, &["[] incl %eax; addq $1, %rbx; negw %cx"]);
 }
 
 #[test]
@@ -79,7 +77,8 @@ fn each_condition_holds_when_it_should() {
 
 #[test]
 fn only_the_first_true_branch_is_read() {
-    let text = ".if 0\n.if junk\n.else\njunk\n.endif\n.elseif 1\nclc\n.elseif 1\nstc\n.else\ncmc\n.endif";
+    let text =
+        ".if 0\n.if junk\n.else\njunk\n.endif\n.elseif 1\nclc\n.elseif 1\nstc\n.else\ncmc\n.endif";
     check(X86, text, &["[] clc"]);
 }
 
@@ -112,7 +111,8 @@ fn a_label_that_is_also_a_binary_number_stays_one_unless_bugs_are_fixed() {
 
 #[test]
 fn everything_prints_in_the_last_dialect() {
-    let program = check(X86, "incl %eax\n.intel_syntax noprefix\ndec ebx", &["[] inc eax; dec ebx"]);
+    let program =
+        check(X86, "incl %eax\n.intel_syntax noprefix\ndec ebx", &["[] inc eax; dec ebx"]);
     assert_eq!(program.output_variant, 1);
 }
 

@@ -3,7 +3,10 @@ use super::*;
 #[test]
 fn endless_expansion_is_refused() {
     check_error(".rept 1 << 60\n.endr", &["expand to more than"]);
-    check_error(".macro m a\nm \\a\\a\\a\\a\\a\\a\\a\\a\n.endm\nm \"xxxxxxx\"", &["expand to more than"]);
+    check_error(
+        ".macro m a\nm \\a\\a\\a\\a\\a\\a\\a\\a\n.endm\nm \"xxxxxxx\"",
+        &["expand to more than"],
+    );
     check_error(".macro m\nm\n.endm\nm", &["nest more than 100 deep"]);
 }
 

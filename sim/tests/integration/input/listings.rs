@@ -40,7 +40,12 @@ fn an_unlinked_tail_call_closes_no_loop() {
 #[test]
 fn intel_syntax_is_recognised() {
     let text = "0000000000001130 <f>:\n    1130:\tadd    eax,DWORD PTR [rdi+rcx*4]\n    1133:\tjne    1130 <f>";
-    check_with(X86, &with_loops(), text, &["[f:.L1130] add eax, dword ptr [rdi + 4*rcx]; jne .L1130"]);
+    check_with(
+        X86,
+        &with_loops(),
+        text,
+        &["[f:.L1130] add eax, dword ptr [rdi + 4*rcx]; jne .L1130"],
+    );
 }
 
 #[test]

@@ -8,7 +8,8 @@ fn an_unmarked_input_is_one_region_without_a_heading() {
 
 #[test]
 fn named_regions_overlap_and_a_missing_end_is_the_end_of_the_input() {
-    let text = "ret\n# LLVM-MCA-BEGIN a\nclc\n// LLVM-MCA-BEGIN b c\nstc\n/* LLVM-MCA-END a */\ncmc";
+    let text =
+        "ret\n# LLVM-MCA-BEGIN a\nclc\n// LLVM-MCA-BEGIN b c\nstc\n/* LLVM-MCA-END a */\ncmc";
     check(X86, text, &["[a] clc; stc", "[b c] stc; cmc"]);
 }
 

@@ -1,0 +1,3 @@
+//! The integration tests, in one binary since each binary costs a link.
+
+mod input;
