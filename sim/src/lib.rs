@@ -11,7 +11,9 @@ pub mod report;
 pub mod pack;
 mod suggest;
 mod target;
+#[doc(hidden)]
+pub mod yaml;
 
 #[doc(hidden)]
-pub use suggest::nearest;
+pub use suggest::{nearest, unknown};
 pub use target::{Target, TargetError, Triple};

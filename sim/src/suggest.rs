@@ -2,6 +2,7 @@
 
 /// Longer than any name; comparing costs the product of the two lengths.
 const LONGEST_NAME: usize = 200;
+const LONGEST_LIST: usize = 20;
 
 /// The candidate that takes the fewest edits to reach, letter case aside, unless that is more than
 /// about a third of `name`. Of equally near ones, the first in alphabetical order.
@@ -17,6 +18,23 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
         .min()
         .and_then(|(edits, candidate)| (edits <= most_edits).then_some(candidate))
+}
+
+/// Such as ``unknown key `cpus`; did you mean `cpu`?``. Where no name is near, one that contains
+/// it will do, and a short list of names is given whole.
+pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let name = &name[..name.floor_char_boundary(LONGEST_NAME)];
+    let known: Vec<&str> = known.into_iter().collect();
+    let containing = known.iter().copied().filter(|other| name.len() > 2 && other.contains(name));
+    let suggestion = nearest(name, known.iter().copied())
+        .or_else(|| containing.min_by_key(|other| (other.len(), *other)));
+    match suggestion {
+        Some(other) => format!("unknown {kind} `{name}`; did you mean `{other}`?"),
+        None if (1..=LONGEST_LIST).contains(&known.len()) => {
+            format!("unknown {kind} `{name}`; expected one of `{}`", known.join("`, `"))
+        }
+        None => format!("unknown {kind} `{name}`"),
+    }
 }
 
 /// The end of an error message: "; did you mean 'x'?", or nothing.

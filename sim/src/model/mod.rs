@@ -2,15 +2,21 @@
 
 mod builder;
 mod class;
+mod enclosing;
 mod error;
+mod file;
 mod machine;
 mod rules;
+mod source;
 mod validate;
 
 pub use builder::{ClassId, ModelBuilder};
 pub use class::{ReadAdvance, ResourceUse, SchedClass, WriteLatency};
 pub use error::ModelError;
+pub(crate) use file::dump;
 pub use machine::{Counter, Machine, RegisterCost, RegisterFile, Resource, ResourceId};
 #[doc(hidden)]
 pub use rules::{Idiom, OpcodeRule};
 pub use rules::{Model, Unmodelled};
+pub(crate) use source::Loaded;
+pub use source::ModelSource;

@@ -13,6 +13,8 @@ const MOST_REGISTER_FILES: usize = 31;
 const LARGEST_SIZE: i64 = 65_535;
 /// LLVM's tables have 13 bits for them, with two values reserved.
 const MOST_MICRO_OPS: u16 = 8_189;
+const MOST_WRITES: usize = 256;
+const MOST_READ_ADVANCES: usize = 4_096;
 const LONGEST_ADVANCE: u32 = 32_767;
 
 macro_rules! require {
@@ -27,7 +29,7 @@ pub(super) fn model(model: &Model) -> Result<(), String> {
     machine(&model.machine, InstructionSet::of(model.architecture))?;
     for class in model.classes.iter() {
         self::class(class, &model.machine)
-            .map_err(|fault| format!("class '{}': {fault}", class.name))?;
+            .map_err(|fault| format!("class `{}`: {fault}", class.name))?;
     }
     let mut assigned = model.rules.iter().flat_map(|rule| rule.class.leaves()).flatten();
     require!(
@@ -44,33 +46,25 @@ pub(super) fn machine(machine: &Machine, isa: &InstructionSet) -> Result<(), Str
     size("the reorder buffer size", machine.reorder_buffer_size)?;
     size("the retire width", machine.max_retire_per_cycle)?;
 
-    let count = machine.resources.len();
-    require!(
-        count <= MOST_RESOURCES,
-        "{count} resources and groups; the limit is {MOST_RESOURCES}"
-    );
+    resource_count(machine.resources.len())?;
     let mut names = FxHashSet::default();
     for resource in &machine.resources {
         let name = &resource.name;
-        require!(names.insert(name), "two resources are named '{name}'");
-        self::resource(resource, machine).map_err(|fault| format!("resource '{name}': {fault}"))?;
+        require!(names.insert(name), "two resources are named `{name}`");
+        self::resource(resource, machine)?;
     }
     for queue in [machine.load_queue, machine.store_queue].into_iter().flatten() {
         find(queue, machine).map_err(|fault| format!("load or store queue: {fault}"))?;
     }
 
-    let count = machine.register_files.len();
-    require!(
-        count <= MOST_REGISTER_FILES,
-        "{count} register files; the limit is {MOST_REGISTER_FILES}"
-    );
+    register_file_count(machine.register_files.len())?;
     for file in &machine.register_files {
-        size(&format!("the size of register file '{}'", file.name), file.physical_registers)?;
+        size(&format!("the size of register file `{}`", file.name), file.physical_registers)?;
         for cost in &file.costs {
-            size(&format!("a cost in register file '{}'", file.name), cost.physical_registers)?;
+            size(&format!("a cost in register file `{}`", file.name), cost.physical_registers)?;
             require!(
                 usize::from(cost.register_class) < isa.register_classes().len(),
-                "register file '{}' names an unknown register class",
+                "register file `{}` names an unknown register class",
                 file.name
             );
         }
@@ -78,17 +72,38 @@ pub(super) fn machine(machine: &Machine, isa: &InstructionSet) -> Result<(), Str
     Ok(())
 }
 
-fn resource(resource: &Resource, machine: &Machine) -> Result<(), String> {
+pub(super) fn resource_count(count: usize) -> Result<(), String> {
+    require!(
+        count <= MOST_RESOURCES,
+        "a model may have at most {MOST_RESOURCES} resources and groups"
+    );
+    Ok(())
+}
+
+pub(super) fn register_file_count(count: usize) -> Result<(), String> {
+    require!(
+        count <= MOST_REGISTER_FILES,
+        "a model may have at most {MOST_REGISTER_FILES} register files"
+    );
+    Ok(())
+}
+
+pub(super) fn resource(resource: &Resource, machine: &Machine) -> Result<(), String> {
+    units_and_nesting(resource, machine)
+        .map_err(|fault| format!("resource `{}`: {fault}", resource.name))
+}
+
+fn units_and_nesting(resource: &Resource, machine: &Machine) -> Result<(), String> {
     size("the buffer size", resource.buffer_size)?;
     require!(resource.buffer_size >= -1, "the buffer size must be -1 or more");
     if resource.is_group() {
         let mut units = 0;
         for (position, id) in resource.members.iter().enumerate() {
             let member = find(*id, machine)?;
-            require!(!member.is_group(), "its member '{}' is a group itself", member.name);
+            require!(!member.is_group(), "its member `{}` is a group itself", member.name);
             require!(
                 !resource.members[..position].contains(id),
-                "'{}' is listed twice",
+                "`{}` is listed twice",
                 member.name
             );
             units += u64::from(member.units);
@@ -110,13 +125,18 @@ fn resource(resource: &Resource, machine: &Machine) -> Result<(), String> {
 
 pub(super) fn class(class: &SchedClass, machine: &Machine) -> Result<(), String> {
     require!(class.micro_ops <= MOST_MICRO_OPS, "more than {MOST_MICRO_OPS} micro-ops");
+    require!(class.writes.len() <= MOST_WRITES, "more than {MOST_WRITES} writes");
+    require!(
+        class.read_advances.len() <= MOST_READ_ADVANCES,
+        "more than {MOST_READ_ADVANCES} read-advances"
+    );
     for (position, used) in class.resources.iter().enumerate() {
         let name = &find(used.resource, machine)?.name;
-        require!(used.acquire_at <= used.release_at, "'{name}' is released before it is acquired");
+        require!(used.acquire_at <= used.release_at, "`{name}` is released before it is acquired");
         let earlier = &class.resources[..position];
         require!(
             earlier.iter().all(|other| other.resource != used.resource),
-            "'{name}' is listed twice"
+            "`{name}` is listed twice"
         );
     }
     require!(

@@ -23,6 +23,10 @@ pub(super) fn generic(triple: &Triple) -> &'static CpuInfo {
     isa.cpu_named(triple.generic_cpu()).expect("every architecture has its generic CPUs")
 }
 
+pub(crate) fn built_in_model(triple: &Triple, cpu: &str) -> Result<Model, TargetError> {
+    model(triple, find(triple, cpu)?)
+}
+
 pub(super) fn model(triple: &Triple, cpu: &CpuInfo) -> Result<Model, TargetError> {
     let name = cpu.model.as_deref().ok_or_else(|| TargetError::NoModel {
         triple: triple.to_string(),

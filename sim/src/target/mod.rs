@@ -3,17 +3,20 @@
 mod cpu;
 mod error;
 mod host;
+#[cfg(test)]
+mod tests;
 mod triple;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use cpu::built_in_model;
 pub use error::TargetError;
 pub(crate) use triple::ObjectFormat;
 pub use triple::Triple;
 
 use crate::isa::{Architecture, CpuInfo, Features, InstructionSet};
-use crate::model::Model;
+use crate::model::{self, Loaded, Model, ModelSource};
 
 /// A CPU: its instruction set, its features and its scheduling model. Cheap to clone.
 #[derive(Clone)]
@@ -40,6 +43,38 @@ impl Target {
         let cpu = cpu::find(&triple, cpu)?;
         let model = cpu::model(&triple, cpu)?;
         Self::assemble(triple, &cpu.name, cpu.features, attributes, Arc::new(model))
+    }
+
+    /// A target under a model from an LLVM tree, a `.td` file or YAML.
+    ///
+    /// If `cpu` is empty or `native`, it is the one that the source names, if any. A CPU that is not
+    /// built in has the generic one's features, and those that the source gives it.
+    ///
+    /// ```
+    /// use mcasim::{Target, model::ModelSource};
+    ///
+    /// let overlay = ModelSource::yaml("{extends: btver2, issue_width: 4}");
+    /// let target = Target::with_model_source("x86_64", "", "", &overlay)?;
+    /// assert_eq!((target.cpu(), target.model().machine().issue_width), ("btver2", 4));
+    /// # Ok::<(), mcasim::TargetError>(())
+    /// ```
+    pub fn with_model_source(
+        triple: &str,
+        cpu: &str,
+        attributes: &str,
+        source: &ModelSource,
+    ) -> Result<Self, TargetError> {
+        let triple = Triple::parse(triple)?;
+        let chosen = Some(cpu).filter(|name| !matches!(*name, "" | "native"));
+        let Loaded { model, cpu, features: listed } = source.load(&triple, chosen)?;
+        let known = cpu::find(&triple, &cpu).ok();
+        let mut features = known.unwrap_or_else(|| cpu::generic(&triple)).features;
+        let isa = InstructionSet::of(triple.architecture());
+        for feature in listed.iter().filter_map(|name| isa.feature_named(name)) {
+            isa.set_feature(&mut features, feature, true);
+        }
+        let name = known.map_or(&cpu, |known| &known.name);
+        Self::assemble(triple, name, features, attributes, Arc::new(model))
     }
 
     /// A CPU for each built-in model of an architecture.
@@ -147,6 +182,11 @@ impl Target {
     /// The model, for [`Self::with_model`] on another target.
     pub fn shared_model(&self) -> Arc<Model> {
         Arc::clone(&self.model)
+    }
+
+    /// The model as a complete YAML file, which loads as the same model.
+    pub fn dump_model(&self) -> String {
+        model::dump(&self.model, &self.cpu)
     }
 
     /// What llvm-mca prints about the attributes before it carries on.

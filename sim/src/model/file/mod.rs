@@ -1,0 +1,147 @@
+//! Models as YAML. A file is a list of changes: to a built-in model, or to an empty one.
+
+mod class;
+mod condition;
+mod dump;
+mod fault;
+mod machine;
+mod opcodes;
+mod schema;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use dump::dump;
+
+use super::source::Loaded;
+use super::{Machine, Model, ModelBuilder, ModelError};
+use crate::isa::{Architecture, InstructionSet, Opcode};
+use crate::target::{self, TargetError, Triple};
+use crate::yaml;
+use class::Classes;
+use fault::{Fault, Within};
+use opcodes::Rules;
+use schema::{Document, FORMAT};
+
+pub(super) struct ModelFile<'a> {
+    name: &'a str,
+    text: &'a str,
+    document: Document,
+}
+
+impl<'a> ModelFile<'a> {
+    pub(super) fn parse(name: &'a str, text: &'a str) -> Result<Self, ModelError> {
+        #[derive(serde::Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        // A later format may have keys that are unknown here, and that is not its fault.
+        let parsed = yaml::from_str::<Document>(text);
+        let format = match &parsed {
+            Ok(document) => document.format,
+            Err(_) => yaml::from_str::<Header>(text).ok().map(|header| header.format),
+        };
+        if let Some(format) = format.filter(|format| *format > FORMAT) {
+            let message = format!("format {format} needs a newer mcasim; this one reads {FORMAT}");
+            return Err(ModelError::new(placed(name, None, &message)));
+        }
+        let document =
+            parsed.map_err(|error| ModelError::new(placed(name, error.line, &error.message)))?;
+        Ok(Self { name, text, document })
+    }
+
+    pub(super) fn load(&self, triple: &Triple, cpu: Option<&str>) -> Result<Loaded, TargetError> {
+        let Document { architecture, extends, .. } = &self.document;
+        let in_file = |fault| TargetError::from(ModelError::new(self.explain(&fault)));
+        self.check_architecture(triple.architecture()).within("architecture").map_err(in_file)?;
+
+        let cpu = cpu.or(self.document.cpu.as_deref()).or(extends.as_deref());
+        let built_in = |name| target::built_in_model(triple, name);
+        let base = match (extends, architecture) {
+            (Some(name), _) => built_in(name)
+                .map_err(|error| error.to_string())
+                .within("extends")
+                .map_err(in_file)?,
+            (None, None) => built_in(cpu.unwrap_or("native"))?,
+            (None, Some(_)) => empty_model(triple.architecture())?,
+        };
+        let default_cpu = if architecture.is_some() { "generic" } else { "native" };
+        Ok(Loaded {
+            model: self.apply_to(&base).map_err(in_file)?,
+            cpu: cpu.unwrap_or(default_cpu).to_owned(),
+            features: Vec::new(),
+        })
+    }
+
+    fn check_architecture(&self, wanted: Architecture) -> Result<(), Fault> {
+        let Some(name) = &self.document.architecture else { return Ok(()) };
+        match Architecture::ALL.iter().find(|known| known.name().eq_ignore_ascii_case(name)) {
+            Some(&found) if found == wanted => Ok(()),
+            Some(&model) => {
+                Err(TargetError::WrongArchitecture { model, triple: wanted }.to_string().into())
+            }
+            None => Err(Fault::unknown(
+                "architecture",
+                name,
+                Architecture::ALL.iter().map(|known| known.name()),
+            )),
+        }
+    }
+
+    fn apply_to(&self, base: &Model) -> Result<Model, Fault> {
+        let isa = InstructionSet::of(base.architecture);
+        let machine = machine::changed(&base.machine, &self.document, isa)?;
+        let mut classes = Classes::of(base, &machine);
+        for (name, entry) in self.document.classes.iter() {
+            classes.define(name, entry).within(name).within("classes")?;
+        }
+        let mut rules = Rules::of(base, classes);
+        let mut notes = Vec::new();
+        for (position, entry) in self.document.opcodes.iter().enumerate() {
+            if rules.apply(entry).within(position).within("opcodes")? == 0
+                && notes.len() < MOST_NOTES
+            {
+                let path = vec!["opcodes".to_owned(), position.to_string()];
+                notes.push(self.explain(&Fault { path, message: "this matches no opcode".into() }));
+            }
+        }
+
+        let mut builder = ModelBuilder::new(base.architecture, machine.clone());
+        let (classes, rules) = rules.finish();
+        let ids = classes.add_to(&mut builder);
+        for (mut rule, number) in rules.into_iter().zip(0..) {
+            rule.class =
+                rule.class.map(&mut |class| class.map(|index| ids[index as usize].index()));
+            builder.set_rule(Opcode(number), rule);
+        }
+        notes.into_iter().for_each(|note| builder.note(note));
+        builder.build().map_err(|error| error.to_string().into())
+    }
+
+    fn explain(&self, Fault { path, message }: &Fault) -> String {
+        let line = if path.is_empty() { None } else { yaml::line_of(self.text, path) };
+        placed(self.name, line, message)
+    }
+}
+
+/// Finding the line of a note reads the file again.
+const MOST_NOTES: usize = 20;
+
+fn placed(file: &str, line: Option<usize>, message: &str) -> String {
+    match line {
+        Some(line) => format!("{file}:{line}: {message}"),
+        None => format!("{file}: {message}"),
+    }
+}
+
+/// One instruction a cycle, in order, and no opcode supported.
+fn empty_model(architecture: Architecture) -> Result<Model, ModelError> {
+    let machine = Machine { name: "Model".to_owned(), issue_width: 1, ..Machine::default() };
+    ModelBuilder::new(architecture, machine).build()
+}
+
+/// Overwrites a setting if the file has a value for it.
+fn update<T: Clone>(setting: &mut T, given: &Option<T>) {
+    if let Some(value) = given {
+        setting.clone_from(value);
+    }
+}

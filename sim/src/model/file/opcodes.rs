@@ -1,0 +1,185 @@
+//! Applies the entries that give opcodes their classes, idioms and variants.
+
+use regex::RegexBuilder;
+use rustc_hash::FxHashMap;
+
+use super::class::Classes;
+use super::condition::{self, Variant};
+use super::fault::{Fault, Within, each};
+use super::schema::{ClassEntry, IdiomKind, OpcodesEntry};
+use crate::isa::{Decision, InstructionSet, Opcode, Test};
+use crate::model::{Idiom, Model, OpcodeRule, Unmodelled};
+
+/// A few entries that each match every opcode would otherwise take any time and memory. A step is
+/// about a tenth of a microsecond.
+const MOST_STEPS: usize = 40_000_000;
+const STEPS_PER_LEAF: usize = 10;
+const STEPS_PER_CLASS: usize = 200;
+const MOST_LEAVES: usize = 2_000;
+const LARGEST_PATTERN: usize = 1 << 20;
+
+/// The rules of a model while a file changes them.
+pub(super) struct Rules<'a> {
+    isa: &'static InstructionSet,
+    classes: Classes<'a>,
+    rules: Vec<OpcodeRule>,
+    steps_left: usize,
+}
+
+/// What an entry or one of its variants says; the rest stays as it was.
+struct Outcome {
+    class: Option<Result<u32, Unmodelled>>,
+    idiom: Option<Option<Idiom>>,
+    is_eliminable_move: Option<bool>,
+}
+
+impl<'a> Rules<'a> {
+    pub fn of(base: &Model, classes: Classes<'a>) -> Self {
+        let rules = base.rules.iter().cloned().collect();
+        Self { isa: InstructionSet::of(base.architecture), classes, rules, steps_left: MOST_STEPS }
+    }
+
+    pub fn finish(self) -> (Classes<'a>, Vec<OpcodeRule>) {
+        (self.classes, self.rules)
+    }
+
+    /// Gives the number of opcodes that the entry matched.
+    pub fn apply(&mut self, entry: &OpcodesEntry) -> Result<usize, Fault> {
+        let opcodes = self.matching(entry)?;
+        let mut outcomes =
+            each("variants", entry.variants.as_deref().unwrap_or_default(), |variant| {
+                let tests = each("when", &variant.when, |condition| condition.test(self.isa))?;
+                let idiom = idiom(variant.idiom, &variant.independent_reads)?;
+                Ok((tests, self.outcome(&variant.class, idiom, variant.eliminable_move)?))
+            })?;
+        let has_class_variants = outcomes.iter().any(|(_, outcome)| outcome.class.is_some());
+        let idiom = idiom(entry.idiom, &entry.independent_reads)?;
+        outcomes.push((Vec::new(), self.outcome(&entry.class, idiom, entry.eliminable_move)?));
+
+        let class = tree(&outcomes, |outcome| outcome.class)?;
+        let idiom = tree(&outcomes, |outcome| outcome.idiom)?;
+        let is_move = tree(&outcomes, |outcome| outcome.is_eliminable_move)?;
+        for opcode in &opcodes {
+            let rule = &mut self.rules[usize::from(opcode.0)];
+            rule.is_variant = has_class_variants || rule.is_variant && entry.class.is_none();
+            let leaves = overlay(&class, &mut rule.class)?
+                + overlay(&idiom, &mut rule.idiom)?
+                + overlay(&is_move, &mut rule.is_eliminable_move)?;
+            self.spend(leaves * STEPS_PER_LEAF)?;
+        }
+        self.change_classes(&opcodes, entry)?;
+        Ok(opcodes.len())
+    }
+
+    fn matching(&mut self, entry: &OpcodesEntry) -> Result<Vec<Opcode>, Fault> {
+        let isa = self.isa;
+        let all = || isa.opcodes().iter().map(|opcode| opcode.name.as_str());
+        match (&entry.names, &entry.pattern) {
+            (Some(names), None) => each("names", names, |name| {
+                isa.opcode_named(name).ok_or_else(|| Fault::unknown("opcode", name, all()))
+            }),
+            (None, Some(pattern)) => {
+                self.spend(isa.opcodes().len())?;
+                let pattern = RegexBuilder::new(pattern).size_limit(LARGEST_PATTERN).build();
+                let pattern = pattern.map_err(|error| error.to_string()).within("match")?;
+                // As with TableGen's `instregex`, it must match at the start of the name.
+                let is_match = |name| pattern.find(name).is_some_and(|found| found.start() == 0);
+                Ok(all()
+                    .zip(0..)
+                    .filter(|(name, _)| is_match(name))
+                    .map(|(_, number)| Opcode(number))
+                    .collect())
+            }
+            _ => Err("an entry needs either `names` or `match`".into()),
+        }
+    }
+
+    fn outcome(
+        &self,
+        class: &Option<String>,
+        idiom: Option<Option<Idiom>>,
+        is_eliminable_move: Option<bool>,
+    ) -> Result<Outcome, Fault> {
+        let class =
+            class.as_ref().map(|name| self.classes.named(name)).transpose().within("class")?;
+        Ok(Outcome { class, idiom, is_eliminable_move })
+    }
+
+    /// Gives the opcodes changed copies of their classes, so that other opcodes keep theirs.
+    fn change_classes(&mut self, opcodes: &[Opcode], entry: &OpcodesEntry) -> Result<(), Fault> {
+        let OpcodesEntry { latency, micro_ops, ref resources, .. } = *entry;
+        if latency.is_none() && micro_ops.is_none() && resources.is_none() {
+            return Ok(());
+        }
+        let adds_support = latency.is_some() && resources.is_some();
+        let change = ClassEntry {
+            latency,
+            micro_ops,
+            resources: resources.clone(),
+            ..ClassEntry::default()
+        };
+        let mut copies = FxHashMap::default();
+        for opcode in opcodes {
+            let old = self.rules[usize::from(opcode.0)].class.clone();
+            for &class in old.leaves() {
+                if (class.is_ok() || adds_support) && !copies.contains_key(&class) {
+                    self.spend(STEPS_PER_CLASS)?;
+                    copies.insert(class, self.classes.derive(class.ok(), &change)?);
+                }
+            }
+            let new = old.map(&mut |class| copies.get(class).map_or(*class, |&copy| Ok(copy)));
+            self.rules[usize::from(opcode.0)].class = new;
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<(), Fault> {
+        let left = self.steps_left.checked_sub(steps);
+        self.steps_left = left.ok_or("too many entries match too many opcodes")?;
+        Ok(())
+    }
+}
+
+fn idiom(kind: Option<IdiomKind>, reads: &Option<Vec<u8>>) -> Result<Option<Option<Idiom>>, Fault> {
+    if reads.is_some() && kind.is_none_or(|kind| kind == IdiomKind::None) {
+        return Err("this needs an `idiom`").within("independent_reads");
+    }
+    let bits = each("independent_reads", reads.as_deref().unwrap_or_default(), |&read| {
+        1_u64.checked_shl(read.into()).ok_or_else(|| "reads count from 0 to 63".into())
+    })?;
+    let independent_reads = bits.into_iter().fold(0, |mask, bit| mask | bit);
+    let idiom = |kind| Idiom { writes_zero: kind == IdiomKind::Zero, independent_reads };
+    Ok(kind.map(|kind| (kind != IdiomKind::None).then(|| idiom(kind))))
+}
+
+/// The tree of the variants that say something about one part of a rule.
+fn tree<T: Copy + PartialEq>(
+    outcomes: &[Variant<Outcome>],
+    part: impl Fn(&Outcome) -> Option<T>,
+) -> Result<Decision<Option<T>>, Fault> {
+    let said = |(tests, outcome): &(Vec<Test>, _)| Some((tests.clone(), part(outcome)?));
+    condition::tree(&outcomes.iter().filter_map(said).collect::<Vec<_>>()).within("variants")
+}
+
+/// Lays `new` over `old`, which shows through where `new` has no value. Gives the number of leaves.
+fn overlay<T: Copy + PartialEq>(
+    new: &Decision<Option<T>>,
+    old: &mut Decision<T>,
+) -> Result<usize, Fault> {
+    fn merged<T: Copy + PartialEq>(new: &Decision<Option<T>>, old: &Decision<T>) -> Decision<T> {
+        match new {
+            Decision::Always(value) => value.map_or_else(|| old.clone(), Decision::Always),
+            Decision::If { test, then, otherwise } => {
+                Decision::branch(test.clone(), merged(then, old), merged(otherwise, old))
+            }
+        }
+    }
+    let old_leaves = old.leaves().len();
+    let leaves =
+        new.leaves().iter().map(|value| if value.is_some() { 1 } else { old_leaves }).sum();
+    if leaves > MOST_LEAVES {
+        return Err(format!("an opcode would have more than {MOST_LEAVES} variants").into());
+    }
+    *old = merged(new, old);
+    Ok(leaves)
+}

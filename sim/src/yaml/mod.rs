@@ -1,0 +1,50 @@
+//! Reads and writes YAML. serde_yaml is no longer maintained, so the rest of the code does not
+//! name it. Shared with mcacheck; not a stable API.
+
+mod entries;
+mod limits;
+mod locate;
+mod print;
+
+use serde::de::DeserializeOwned;
+
+pub(crate) use entries::Entries;
+pub(crate) use locate::line_of;
+pub(crate) use print::to_string;
+
+use crate::suggest::unknown;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    /// Counts from 1.
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+/// Reads one document.
+pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    let text = without_byte_order_mark(text);
+    limits::check(text)?;
+    Ok(serde_yaml::from_str(text)?)
+}
+
+/// serde_yaml counts the mark as a column, which puts the first key out of line with the others.
+fn without_byte_order_mark(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+impl From<serde_yaml::Error> for Error {
+    fn from(error: serde_yaml::Error) -> Self {
+        let message = error.to_string();
+        let message = message.split(" at line ").next().unwrap_or_default();
+        let misspelt = |phrase, kind| {
+            let mut names = message.split_once(phrase)?.1.split('`').skip(1).step_by(2);
+            Some(unknown(kind, names.next()?, names))
+        };
+        let message = misspelt("unknown field ", "key")
+            .or_else(|| misspelt("unknown variant ", "value"))
+            .unwrap_or_else(|| message.replace(" field `", " key `"));
+        Self { line: error.location().map(|location| location.line()), message }
+    }
+}
