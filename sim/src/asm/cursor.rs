@@ -99,9 +99,11 @@ impl<'a> Cursor<'a> {
         Some(&self.advance(length)[1..length - 1])
     }
 
-    /// A symbol, quoted or not.
+    /// A symbol, quoted or not. On Windows one may hold `@`.
     pub(super) fn name(&mut self) -> Option<&'a str> {
-        self.string().or_else(|| Some(self.take_while(is_word_byte)).filter(|it| !it.is_empty()))
+        let name =
+            self.string().unwrap_or_else(|| self.take_while(|it| is_word_byte(it) || it == b'@'));
+        (!name.is_empty()).then_some(name)
     }
 
     /// An unsigned literal of at most 64 bits: `10`, `0x1f`, `0b11`, `017`, `'a'`, and MASM's `1fh`

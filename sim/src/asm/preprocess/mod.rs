@@ -142,7 +142,7 @@ impl Preprocessor<'_> {
         if !self.conditions.is_active() {
             return Ok(());
         }
-        if (directive.is_some() || word.is_empty() || arguments.peek() == Some(b'='))
+        if (directive.is_some() || matches!(arguments.peek(), Some(b'=' | b'@' | b'"')))
             && let Some((name, value)) = statement.assignment()
         {
             self.symbols.assign(name, value);
@@ -175,7 +175,8 @@ impl Preprocessor<'_> {
                 Ok(())
             }
             ".include" => self.include(arguments, origin),
-            ".end" => Err(Exit::Input),
+            // With a name, it is the end of a Mips function.
+            ".end" if arguments.at_end() => Err(Exit::Input),
             ".err" | ".error" | ".abort" | ".warning" => {
                 let message =
                     arguments.string().map_or(format!("'{name}' was reached"), From::from);
@@ -231,9 +232,9 @@ impl Preprocessor<'_> {
     }
 }
 
-/// Data, unwind tables and debug records: most of a compiler's output, and of no use here.
+/// Data, unwind tables, debug records and linker hints: most of a compiler's output, and of no use here.
 fn is_data(directive: &str) -> bool {
-    const STEMS: [&str; 6] = [".cfi_", ".seh_", ".cv_", ".string", ".dc", ".ds"];
+    const STEMS: [&str; 7] = [".cfi_", ".tlsdesc", ".seh_", ".cv_", ".string", ".dc", ".ds"];
     #[rustfmt::skip]
     const NAMES: [&str; 30] = [
         ".byte", ".long", ".uleb128", ".quad", ".value", ".4byte", ".2byte", ".8byte", ".asciz",
