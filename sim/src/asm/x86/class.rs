@@ -53,6 +53,8 @@ impl Range {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Address {
     General(Mode),
+    /// An index with no base.
+    Indexed(Mode),
     /// `(%rsi)`, as string instructions read it.
     Source(Mode),
     /// `%es:(%rdi)`.
@@ -74,6 +76,7 @@ impl Address {
     fn all() -> impl Iterator<Item = Self> {
         let shapes = [
             Self::General,
+            Self::Indexed,
             Self::Source,
             Self::Destination,
             Self::NearTarget,
@@ -102,6 +105,7 @@ impl Address {
             (_, Some(index)) if index.bank.is_vector() => {
                 Self::Vector(index.bank, index.number < 16)
             }
+            (None, Some(index)) => Self::Indexed(width(index)),
             (_, Some(index)) => Self::General(width(index)),
             (Some(base @ (Reg::RIP | Reg::EIP)), None) => Self::Relative(width(base)),
             (Some(base), None) => match (base.number, memory.segment) {
@@ -135,6 +139,7 @@ impl Address {
             Self::Vector(bank, is_low) => 21 + 2 * (bank as u8 - Bank::Xmm as u8) + is_low as u8,
             Self::WideTarget => 27,
             Self::WideOffset => 28,
+            Self::Indexed(width) => 29 + width as u8,
         }
     }
 }

@@ -22,6 +22,9 @@ pub enum Variety {
     Exotic,
 }
 
+const USUAL_RANGES: [Range; 4] =
+    [Range::Nibble, Range::PositiveByte, Range::NegativeByte, Range::Dword];
+
 /// Gives the position of one of some registers.
 pub type ChooseRegister<'a> = &'a mut dyn FnMut(&[Reg]) -> usize;
 
@@ -53,7 +56,8 @@ impl Generator<'_> {
     fn prefixes(&mut self, allows: Needs) -> Prefixes {
         let is_allowed = |encoding| allows.cover(Needs::encoding(encoding));
         // Some forms are hidden by earlier ones unless their encoding is asked for.
-        let names_encoding = !is_allowed(None) || self.one_in(3);
+        let has_choice = self.mode == Mode::Bits64 || !is_allowed(Some(Encoding::Rex));
+        let names_encoding = !is_allowed(None) || has_choice && self.one_in(3);
         let encodings: Vec<_> = (Encoding::ALL.into_iter())
             .filter(|&encoding| names_encoding && is_allowed(Some(encoding)))
             .filter(|encoding| {
@@ -79,7 +83,9 @@ impl Generator<'_> {
             kinds = vec![usual];
         }
         if !self.is_exotic() && kinds.len() > 1 {
-            kinds.retain(|kind| *kind != Kind::Immediate(Range::Symbol));
+            kinds.retain(
+                |kind| !matches!(kind, Kind::Immediate(range) if !USUAL_RANGES.contains(range)),
+            );
         }
         self.rng.shuffle(&mut kinds);
         let mut argument = kinds.into_iter().find_map(|kind| self.argument(kind))?;
@@ -159,6 +165,7 @@ impl Generator<'_> {
         let pointer = |width: Mode, number| Some(width.pointer_bank().register(number));
         let memory = match address {
             Address::General(width) => self.general_address(width, bare)?,
+            Address::Indexed(width) => Memory { base: None, ..self.general_address(width, bare)? },
             Address::Source(width) => Memory { segment, ..Memory::at(pointer(width, SOURCE)?) },
             Address::Destination(width) => Memory {
                 segment: segment.map(|_| Reg::ES),
@@ -195,7 +202,6 @@ impl Generator<'_> {
             memory.index =
                 self.register(bank.registers().filter(|each| each.number != STACK_POINTER));
             memory.scale = 1 << self.rng.u8(..4);
-            memory.base = memory.base.filter(|_| !self.one_in(8));
         }
         let is_string_pointer =
             memory.base.is_some_and(|base| matches!(base.number, SOURCE | DESTINATION));

@@ -125,6 +125,9 @@ impl<'a> X86<'a> {
     fn assemble(&self, statement: &mut Statement) -> Result<Assembled, Mismatch> {
         let Matcher { tables, dialect, mode } = self.matcher;
         statement.complete(dialect, mode);
+        if statement.mixes_address_widths() {
+            return Err(Mismatch::Argument(1));
+        }
         let form = self.matcher.choose(statement).or_else(|mismatch| {
             if statement.split_off_predicate(dialect) {
                 self.matcher.choose(statement).or_else(|other| self.as_gnu_reads(statement, other))

@@ -105,6 +105,10 @@ impl<'a, 'text> Reader<'a, 'text> {
                 self.cursor.word().ok_or_else(|| self.cursor.error("expected a mnemonic"))?;
             let word = self.without_displacement_suffix(word);
             self.statement.mnemonic = lower_case(word);
+            // GNU hyphenates VIA's instructions, as in `xcrypt-ecb`.
+            if matches!(word, "xcrypt" | "xstore") && self.cursor.eat(b'-') {
+                self.statement.mnemonic += self.cursor.word().unwrap_or_default();
+            }
             if self.cursor.at_end() && !word.starts_with("rex") || !self.take_prefix() {
                 return Ok(());
             }
@@ -131,9 +135,9 @@ impl<'a, 'text> Reader<'a, 'text> {
             "repne" | "repnz" => self.pending.repeat_while_unequal = true,
             // GNU's name for the same byte before a branch.
             "bnd" => self.pending.repeat_while_unequal = true,
-            // GNU shows a REX prefix that changes nothing, as in `rex.WB`.
+            // GNU shows the bits of a REX prefix that the operands do not, as in `rex.WB`.
             rex if rex == "rex" || rex.starts_with("rex.") => {
-                if rex != "rex.w" && !self.cursor.at_end() {
+                if !rex.starts_with("rex.w") && !self.cursor.at_end() {
                     return true;
                 }
                 self.statement.mnemonic = "rex64".into();

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use fastrand::Rng;
+
 use super::generate::{Generator, Variety};
 use super::register::Reg;
 use super::tables::{Form, Needs};
@@ -18,10 +20,19 @@ struct Forms {
 /// As in LLVM, only the mode limits what can be written, not the CPU's features.
 pub(in crate::asm) fn source(target: &Target) -> Box<dyn Source> {
     let mode = Mode::of(target);
+    let (rng, dialect) = (&mut Rng::with_seed(0), Dialect::Att);
+    let mut generator =
+        Generator { rng, dialect, mode, variety: Variety::Plain, choose_register: None };
+    let has_members: Vec<_> =
+        TABLES.classes.iter().map(|class| generator.member(class).is_some()).collect();
+    let is_usable = |form: &&Form| {
+        form.allows.cover(Needs::mode(mode))
+            && form.classes.iter().all(|&class| has_members[usize::from(class)])
+    };
     let mut by_opcode = BTreeMap::<_, Vec<_>>::new();
     for mnemonic in TABLES.mnemonics_of(Dialect::Att) {
         let forms = TABLES.forms_of(mnemonic, Dialect::Att).unwrap_or_default();
-        for form in forms.iter().filter(|form| form.allows.cover(Needs::mode(mode))) {
+        for form in forms.iter().filter(is_usable) {
             by_opcode.entry(form.opcode).or_default().push((mnemonic, form));
         }
     }

@@ -28,6 +28,12 @@ impl Statement<'_> {
         parts.flatten().flatten()
     }
 
+    /// One prefix sets the width of both pointers of a string instruction.
+    pub(super) fn mixes_address_widths(&self) -> bool {
+        matches!(&self.arguments[..], [Argument::Memory(one), Argument::Memory(other)]
+            if one.base.map(|base| base.bank) != other.base.map(|base| base.bank))
+    }
+
     pub(super) fn is_jump_or_call(&self) -> bool {
         matches!(&*self.mnemonic, "jmp" | "call")
     }

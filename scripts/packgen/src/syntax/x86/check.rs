@@ -68,7 +68,7 @@ impl Case {
                 (prefixes.lock, prefixes.no_track) = (rng.bool(), rng.bool());
                 (prefixes.repeat, prefixes.repeat_while_unequal) = (rng.bool(), rng.bool());
             }
-            2..8 if trial.dialect == Dialect::Att => {
+            2..8 if statement.mnemonic.ends_with(['b', 'w', 'l', 'q', 's', 't']) => {
                 statement.mnemonic.to_mut().pop();
             }
             _ => {}
