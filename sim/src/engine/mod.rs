@@ -1,1 +1,32 @@
-//! The pipeline: lowering, stages, hardware units and observers.
+//! The pipeline simulation: lowering, stages and hardware units. It knows no syntax and does no I/O.
+//!
+//! [`Lowering`] turns instructions into a [`Block`], and [`Simulator`] runs it. An [`Observer`]
+//! sees what happens; a [`Stage`], a [`SchedulerStrategy`] or a [`ResourceStrategy`] changes it.
+
+mod bits;
+mod error;
+mod event;
+mod extension;
+mod fast_forward;
+mod listener;
+mod lower;
+mod options;
+mod pipeline;
+mod resource_masks;
+mod simulator;
+mod stages;
+mod units;
+
+pub use error::SimulationError;
+pub use event::{Booking, Event, Instance, Observer, Stall};
+pub use extension::{Candidate, ResourceStrategy, SchedulerStrategy, Stage};
+pub use lower::{Block, LowerError, LowerErrorKind, Lowered, Lowering, Note};
+pub use options::Options;
+pub use resource_masks::{ResourceMasks, TooManyResources};
+pub use simulator::Simulator;
+
+pub(crate) use bits::set_bits;
+pub(crate) use extension::Extensions;
+pub(crate) use fast_forward::Snapshot;
+pub(crate) use listener::{Detail, Listener, Operand, Pressure};
+pub(crate) use pipeline::simulate;

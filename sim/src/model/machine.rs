@@ -78,6 +78,16 @@ pub struct RegisterCost {
 }
 
 impl Machine {
+    /// The size of the reorder buffer, or that of the micro-op buffer if it is unknown.
+    pub fn reorder_buffer_entries(&self) -> u32 {
+        let size = if self.reorder_buffer_size > 0 {
+            self.reorder_buffer_size
+        } else {
+            self.micro_op_buffer_size
+        };
+        size.max(0) as u32
+    }
+
     pub fn is_out_of_order(&self) -> bool {
         self.micro_op_buffer_size > 1
     }

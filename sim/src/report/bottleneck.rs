@@ -17,6 +17,9 @@ pub struct Bottlenecks {
     pub cycles_by_resource: Vec<u64>,
     /// The costliest path of dependencies, from its first edge to its last.
     pub critical_sequence: Vec<DependencyEdge>,
+    /// Two producers of one operand finished together. Which of them llvm-mca names then depends
+    /// on its heap, so its critical sequence may differ.
+    pub has_tied_producers: bool,
 }
 
 /// An edge between instructions, which are numbered through three copies of the block.

@@ -1,20 +1,24 @@
 //! Typed results, one per view. They hold counts; text, JSON and HTML derive the averages.
 
 mod bottleneck;
+mod collect;
 #[doc(hidden)]
 pub mod html;
 mod pressure;
 mod statistics;
 mod timeline;
+mod upstream_bug;
 mod views;
 
 pub use bottleneck::{Bottlenecks, Dependency, DependencyEdge};
+pub use collect::{instruction_tables, simulate};
 pub use pressure::ResourcePressure;
 pub use statistics::{
     BufferUse, DispatchStatistics, Histogram, RegisterFileUse, RetireStatistics,
     SchedulerStatistics, Stalls,
 };
 pub use timeline::{Timeline, TimelineRow, WaitTimes};
+pub use upstream_bug::UpstreamBug;
 pub use views::Views;
 
 /// What is known of one block. A view that was not asked for is `None`.
@@ -23,6 +27,11 @@ pub use views::Views;
 pub struct Report {
     pub iterations: u64,
     pub total_cycles: u64,
+    pub micro_ops_per_iteration: u64,
+    /// The cycles that an iteration takes at least, if nothing waits for anything.
+    pub reciprocal_throughput: f64,
+    /// The bugs of llvm-mca that this report reproduces.
+    pub upstream_bugs: Vec<UpstreamBug>,
     pub bottlenecks: Option<Bottlenecks>,
     pub dispatch: Option<DispatchStatistics>,
     pub scheduler: Option<SchedulerStatistics>,

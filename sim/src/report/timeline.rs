@@ -20,6 +20,8 @@ pub struct TimelineRow {
     pub issued: u64,
     pub executed: u64,
     pub retired: u64,
+    /// See [`UpstreamBug::LostInstructions`](super::UpstreamBug). It has no last two cycles then.
+    pub is_lost: bool,
 }
 
 /// Cycles spent waiting, summed over some rows of a timeline.
@@ -47,7 +49,7 @@ impl Timeline {
     pub fn wait_times(&self, block_length: usize) -> Vec<WaitTimes> {
         let mut times = vec![WaitTimes::default(); block_length];
         for iteration in self.rows.chunks(block_length.max(1)) {
-            for (times, row) in times.iter_mut().zip(iteration) {
+            for (times, row) in times.iter_mut().zip(iteration).filter(|(_, row)| !row.is_lost) {
                 times.in_queue += row.issued.saturating_sub(row.dispatched);
                 times.in_queue_while_ready += row.issued.saturating_sub(row.ready);
                 times.before_retire += row.retired.saturating_sub(row.executed + 1);

@@ -1,0 +1,238 @@
+//! Skips iterations once the machine repeats itself.
+//!
+//! If the whole state at two iteration boundaries is the same, apart from a shift in cycles and
+//! sequence numbers, then everything between them repeats for as long as instructions last. The
+//! run is then shortened by whole periods, and each counter gains what it gained in one period for
+//! each one left out. No state is touched, so the tail is simulated as it would have been.
+//!
+//! A cheap fingerprint only says when a full comparison is worth making. It never decides.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::stages::{Core, PipelineStage};
+use super::{Block, Event, Instance, Listener, Options, SimulationError};
+
+/// How many recent fingerprints are remembered.
+const HISTORY: usize = 256;
+/// After this many looks in vain they are made half as often, down to the gap below.
+const LOOKS_PER_STRIDE: u64 = 128;
+const LONGEST_STRIDE: u64 = 512;
+/// Snapshots may hold this many words for each instruction simulated, after a start-up allowance.
+const WORDS_PER_INSTRUCTION: u64 = 1;
+const FREE_WORDS: u64 = 8192;
+
+/// The state of the machine between two cycles, relative to that moment.
+#[derive(Default)]
+pub(crate) struct Snapshot {
+    words: Vec<u64>,
+    now: u64,
+    next_sequence: u64,
+}
+
+impl Snapshot {
+    #[inline]
+    pub fn push(&mut self, word: u64) {
+        self.words.push(word);
+    }
+
+    pub fn extend(&mut self, words: impl IntoIterator<Item = u64>) {
+        self.words.extend(words);
+    }
+
+    /// All past cycles count as the same one.
+    #[inline]
+    pub fn push_cycle(&mut self, cycle: u64) {
+        self.push((cycle + 1).saturating_sub(self.now));
+    }
+
+    #[inline]
+    pub fn push_sequence(&mut self, sequence: u64) {
+        self.push(self.next_sequence - sequence);
+    }
+
+    /// Adds every field of the value; nothing is condensed.
+    pub fn push_hashable(&mut self, value: impl Hash) {
+        value.hash(&mut Verbatim(&mut self.words));
+    }
+
+    pub fn age(&self, cycle: u64) -> u64 {
+        self.now - cycle
+    }
+
+    pub fn is_past(&self, cycle: u64) -> bool {
+        cycle < self.now
+    }
+
+    fn take<L: Listener>(&mut self, core: &Core<L>, stages: &impl PipelineStage<L>) {
+        let position = core.entry.position();
+        (self.now, self.next_sequence) = (core.now, position.sequence);
+        self.words.clear();
+        self.push(position.index as u64);
+        core.resources.snapshot(self);
+        core.registers.snapshot(self);
+        core.memory.snapshot(self);
+        stages.snapshot(core, self);
+        core.listener.snapshot(self);
+    }
+}
+
+struct Verbatim<'a>(&'a mut Vec<u64>);
+
+impl Hasher for Verbatim<'_> {
+    fn write(&mut self, bytes: &[u8]) {
+        let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        self.0.extend(bytes.chunks(8).map(word));
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.len() as u64
+    }
+}
+
+pub(super) struct FastForward {
+    /// The sequence number at which to look next; `u64::MAX` once there is no more to gain.
+    next_look: u64,
+    /// A whole number of iterations, in instructions.
+    stride: u64,
+    looks: u64,
+    last_look_cycle: u64,
+    /// Fingerprints with the sequence number at which they were seen.
+    history: Vec<(u64, u64)>,
+    anchor: Anchor,
+    current: Snapshot,
+    words_spent: u64,
+    /// How far ahead of dispatch the front end can see the end of the run.
+    lookahead: u64,
+    skipped_cycles: u64,
+}
+
+/// A state that may come again.
+#[derive(Default)]
+struct Anchor {
+    fingerprint: u64,
+    state: Snapshot,
+    counters: Vec<Vec<u64>>,
+    /// For how many instructions to wait for it. 0 until there is one.
+    patience: u64,
+}
+
+impl FastForward {
+    pub fn new(options: &Options, block: &Block, is_enabled: bool) -> Self {
+        let stride = block.len() as u64;
+        Self {
+            next_look: if is_enabled { stride } else { u64::MAX },
+            stride,
+            looks: 0,
+            last_look_cycle: 0,
+            history: vec![(0, 0); if is_enabled { HISTORY } else { 0 }],
+            anchor: Anchor::default(),
+            current: Snapshot::default(),
+            words_spent: 0,
+            lookahead: u64::from(options.micro_op_queue_size) + 1,
+            skipped_cycles: 0,
+        }
+    }
+
+    #[inline]
+    pub fn is_due(&self, position: Instance) -> bool {
+        position.sequence >= self.next_look
+    }
+
+    pub fn skipped_cycles(&self) -> u64 {
+        self.skipped_cycles
+    }
+
+    #[inline(never)]
+    pub fn look<L: Listener>(
+        &mut self,
+        core: &mut Core<L>,
+        stages: &impl PipelineStage<L>,
+    ) -> Result<(), SimulationError> {
+        let sequence = core.entry.position().sequence;
+        self.schedule_next_look(sequence);
+        let fingerprint = self.fingerprint(core, stages);
+        let seen = std::mem::replace(
+            &mut self.history[fingerprint as usize % HISTORY],
+            (fingerprint, sequence),
+        );
+        if self.words_spent > FREE_WORDS + sequence * WORDS_PER_INSTRUCTION
+            || !core.listener.allows_fast_forward()
+        {
+            return Ok(());
+        }
+
+        let waited = sequence - self.anchor.state.next_sequence;
+        let is_match = self.anchor.patience > 0 && fingerprint == self.anchor.fingerprint;
+        let is_new_anchor = seen.0 == fingerprint && waited >= self.anchor.patience;
+        if !is_match && !is_new_anchor {
+            return Ok(());
+        }
+        self.current.take(core, stages);
+        self.words_spent += self.current.words.len() as u64;
+        if is_match && self.current.words == self.anchor.state.words {
+            return self.skip_periods(core);
+        }
+        if is_new_anchor {
+            let Anchor { state, counters, patience, .. } = &mut self.anchor;
+            std::mem::swap(state, &mut self.current);
+            *patience = (*patience + *patience / 2).max(sequence - seen.1);
+            counters.clear();
+            core.listener.counters(&mut |values| counters.push(values.to_vec()));
+            self.anchor.fingerprint = fingerprint;
+        }
+        Ok(())
+    }
+
+    fn schedule_next_look(&mut self, sequence: u64) {
+        self.looks += 1;
+        if self.looks.is_multiple_of(LOOKS_PER_STRIDE) && self.stride < LONGEST_STRIDE {
+            self.stride *= 2;
+        }
+        while self.next_look <= sequence {
+            self.next_look += self.stride;
+        }
+    }
+
+    fn fingerprint<L>(&mut self, core: &Core<L>, stages: &impl PipelineStage<L>) -> u64 {
+        let position = core.entry.position();
+        let in_flight = stages.unfinished(core).map_or(0, |it| position.sequence - it.sequence);
+        let pace = core.now - std::mem::replace(&mut self.last_look_cycle, core.now);
+        let mut hasher = FxHasher::default();
+        (position.index, in_flight, pace).hash(&mut hasher);
+        core.resources.turns().for_each(|word| hasher.write_u64(word));
+        hasher.finish()
+    }
+
+    fn skip_periods<L: Listener>(&mut self, core: &mut Core<L>) -> Result<(), SimulationError> {
+        self.next_look = u64::MAX;
+        let period = self.current.next_sequence - self.anchor.state.next_sequence;
+        let periods = core.entry.remaining().saturating_sub(self.lookahead) / period;
+        if periods == 0 {
+            return Ok(());
+        }
+        let cycles = periods.checked_mul(self.current.now - self.anchor.state.now);
+        self.skipped_cycles = cycles.ok_or(SimulationError::TooLong)?;
+        core.entry.shorten(periods * period);
+
+        let mut earlier = self.anchor.counters.iter();
+        let mut has_overflowed = false;
+        core.listener.counters(&mut |counters| {
+            let before = earlier.next().into_iter().flatten().chain(std::iter::repeat(&0));
+            for (counter, before) in counters.iter_mut().zip(before) {
+                let total = (*counter - before)
+                    .checked_mul(periods)
+                    .and_then(|gain| counter.checked_add(gain));
+                has_overflowed |= total.is_none();
+                *counter = total.unwrap_or(0);
+            }
+        });
+        let iterations = periods * period / core.block.len() as u64;
+        core.listener.event(
+            core.now,
+            Event::FastForwarded { iterations, periods, cycles: self.skipped_cycles },
+        );
+        if has_overflowed { Err(SimulationError::TooLong) } else { Ok(()) }
+    }
+}

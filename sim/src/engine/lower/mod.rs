@@ -1,0 +1,194 @@
+//! Works out once, for each instruction of a region, all that stays the same in every iteration.
+
+mod block;
+mod cells;
+mod demand;
+mod operands;
+mod renaming;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use block::{Block, Lowered, Note};
+pub(super) use block::{Elimination, Read, Span, Write};
+pub(super) use demand::{Demand, Use};
+
+use super::{Options, ResourceMasks};
+use crate::Target;
+use crate::isa::Instruction;
+use crate::model::{SchedClass, Unmodelled};
+use block::{Hardware, Move};
+use cells::CellPartition;
+use operands::Operands;
+use renaming::Renaming;
+
+/// An instruction that the model cannot simulate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("instruction {index}: {kind}")]
+#[non_exhaustive]
+pub struct LowerError {
+    /// The position in the region.
+    pub index: usize,
+    pub kind: LowerErrorKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LowerErrorKind {
+    #[error("found an unsupported instruction in the input assembly sequence")]
+    Unsupported,
+    #[error("unable to resolve scheduling class for write variant")]
+    NoVariant,
+    #[error("the operands do not fit the opcode")]
+    BadOperands,
+    #[error("found an instruction that has no micro-ops but consumes scheduler resources")]
+    ResourcesWithoutMicroOps,
+}
+
+/// A scheduling class, and what it asks of the resources.
+#[derive(Debug)]
+struct Profile {
+    class: SchedClass,
+    demand: Demand,
+}
+
+/// Turns instructions into blocks for one target. Reusing it for many regions saves time.
+pub struct Lowering {
+    target: Target,
+    options: Options,
+    hardware: Arc<Hardware>,
+    renaming: Renaming,
+    /// By class index.
+    profiles: FxHashMap<u32, Arc<Profile>>,
+    cells: CellPartition,
+    /// The position in the region of the first instruction with each opcode and class.
+    first_uses: FxHashMap<(u16, u32), usize>,
+}
+
+impl Lowering {
+    pub fn new(target: &Target, options: &Options) -> Self {
+        let model = target.shared_model();
+        let masks =
+            ResourceMasks::new(model.machine()).expect("a model is checked when it is built");
+        Self {
+            target: target.clone(),
+            options: options.clone(),
+            renaming: Renaming::new(target.isa(), model.machine()),
+            hardware: Arc::new(Hardware { isa: target.isa(), model, masks }),
+            profiles: FxHashMap::default(),
+            cells: CellPartition::new(target.isa()),
+            first_uses: FxHashMap::default(),
+        }
+    }
+
+    /// # Errors
+    /// At the first instruction that the model cannot simulate.
+    pub fn lower(&mut self, instructions: &[Instruction]) -> Result<Block, LowerError> {
+        let mut block = Block::new(Arc::clone(&self.hardware), instructions.len());
+        self.first_uses.clear();
+        for index in 0..instructions.len() {
+            self.append(&mut block, instructions, index)
+                .map_err(|kind| LowerError { index, kind })?;
+        }
+        self.cells.assign(&mut block);
+        Ok(block)
+    }
+
+    /// # Errors
+    /// If [`lower`](Self::lower) would fail at this instruction.
+    pub fn check(&mut self, instruction: &Instruction) -> Result<(), LowerErrorKind> {
+        let (_, profile) = self.profile(instruction)?;
+        Operands::of(&self.target, &self.options, &profile.class, instruction, instruction)
+            .map(drop)
+    }
+
+    fn profile(
+        &mut self,
+        instruction: &Instruction,
+    ) -> Result<(u32, Arc<Profile>), LowerErrorKind> {
+        let model = self.target.model();
+        let index =
+            model.class_index(instruction, self.target.features()).map_err(|why| match why {
+                Unmodelled::Unsupported => LowerErrorKind::Unsupported,
+                Unmodelled::NoVariant => LowerErrorKind::NoVariant,
+            })?;
+        let profile = self.profiles.entry(index).or_insert_with(|| {
+            let class = model.class(index).clone();
+            let demand = Demand::new(&class, model.machine(), &self.hardware.masks);
+            Arc::new(Profile { class, demand })
+        });
+        if profile.class.micro_ops == 0 && !profile.demand.is_empty() {
+            return Err(LowerErrorKind::ResourcesWithoutMicroOps);
+        }
+        Ok((index, Arc::clone(profile)))
+    }
+
+    fn append(
+        &mut self,
+        block: &mut Block,
+        region: &[Instruction],
+        index: usize,
+    ) -> Result<(), LowerErrorKind> {
+        let instruction = &region[index];
+        let (class_index, profile) = self.profile(instruction)?;
+        let first_use = self.first_use(instruction, class_index, index);
+        let (target, class) = (&self.target, &profile.class);
+        let mut operands = Operands::of(target, &self.options, class, instruction, instruction)?;
+        if !operands::are_alike(target, &region[first_use], instruction) {
+            let like_first =
+                Operands::of(target, &self.options, class, &region[first_use], instruction)?;
+            block.is_misled_by_first_use |= !like_first.time_like(&operands);
+            operands = like_first;
+        }
+
+        let (info, features) = (target.isa().opcode(instruction.opcode), target.features());
+        if *info.is_call.decide(instruction, features) {
+            block.note(Note::Call);
+        }
+        if *info.is_return.decide(instruction, features) {
+            block.note(Note::Return);
+        }
+        let is_move = target.model().is_eliminable_move(instruction, features);
+        let lowered = Lowered {
+            opcode: instruction.opcode,
+            micro_ops: class.micro_ops.into(),
+            latency: operands.latency,
+            first_write_back: operands
+                .writes
+                .iter()
+                .fold(operands.latency, |least, it| least.min(it.latency)),
+            demand: block.intern_demand(&profile.demand),
+            reads: block.push_reads(&operands.reads, class),
+            writes: block.push_writes(index, &operands.writes, &self.renaming),
+            register_needs: block.push_register_needs(&operands.writes, &self.renaming),
+            register_move: is_move.then(|| Move::new(&operands, &self.renaming)).flatten(),
+            begins_group: class.begins_group,
+            ends_group: class.ends_group,
+            retires_out_of_order: class.retires_out_of_order,
+            issues_at_dispatch: profile.demand.issues_at_dispatch
+                || (operands.latency == 0 && profile.demand.uses.is_empty()),
+            may_load: info.may_load,
+            may_store: info.may_store,
+            has_side_effects: info.has_side_effects,
+            is_load_barrier: info.is_load_barrier && self.options.custom_behaviour,
+            is_store_barrier: info.is_store_barrier && self.options.custom_behaviour,
+            profile,
+        };
+        block.instructions.push(lowered);
+        Ok(())
+    }
+
+    /// llvm-mca describes an opcode once, from its first use, although constant registers and
+    /// RISC-V's jumps make the description depend on the operands.
+    fn first_use(&mut self, instruction: &Instruction, class_index: u32, index: usize) -> usize {
+        let is_described_afresh = self.options.fix_upstream_bugs
+            || instruction.latency.is_some()
+            || self.target.isa().opcode(instruction.opcode).is_variadic
+            || self.target.model().is_variant(instruction);
+        if is_described_afresh {
+            return index;
+        }
+        *self.first_uses.entry((instruction.opcode.0, class_index)).or_insert(index)
+    }
+}

@@ -1,0 +1,124 @@
+//! Assembles the stages and runs them, cycle by cycle.
+
+use super::fast_forward::FastForward;
+use super::stages::{
+    Core, CustomStages, DispatchStage, EntryStage, ExecuteStage, InOrderIssueStage,
+    MicroOpQueueStage, Offer, PipelineStage, RetireStage, Verdict,
+};
+use super::units::{LoadStoreUnit, RegisterFile, ResourceManager, RetireControlUnit, Scheduler};
+use super::{Block, Event, Extensions, Instance, Listener, Options, SimulationError};
+
+/// Runs the block to its end and returns the total of cycles.
+pub(crate) fn simulate<L: Listener>(
+    block: &Block,
+    options: &Options,
+    extensions: Extensions,
+    listener: &mut L,
+) -> Result<u64, SimulationError> {
+    if block.is_empty() {
+        return Ok(0);
+    }
+    let machine = block.machine();
+    let instructions = options.iteration_count().checked_mul(block.len() as u64);
+    let instructions = instructions.ok_or(SimulationError::TooLong)?;
+    let needs_every_cycle = extensions.need_every_cycle() || listener.needs_every_cycle();
+    let Extensions { stages, scheduler_strategy, resource_strategy } = extensions;
+
+    let retire_control = RetireControlUnit::new(machine);
+    let most_in_flight = instructions.min(retire_control.capacity().into()) as usize;
+    let keeps_order = listener.wants_details();
+    let mut core = Core {
+        block,
+        now: 0,
+        has_moved: false,
+        listener,
+        entry: EntryStage::new(block.len(), instructions),
+        registers: RegisterFile::new(block, options),
+        resources: ResourceManager::new(block, resource_strategy.map(|it| it as _)),
+        memory: LoadStoreUnit::new(machine, options),
+        scheduler: Scheduler::new(
+            block,
+            most_in_flight,
+            keeps_order,
+            scheduler_strategy.map(|it| it as _),
+        ),
+        retire_control,
+    };
+    let fast_forward = FastForward::new(options, block, options.fast_forward && !needs_every_cycle);
+    let run = Run { fast_forward, needs_every_cycle };
+    let custom = CustomStages(stages);
+    if machine.is_out_of_order() {
+        let dispatch = DispatchStage::new(options.dispatch_width_on(machine));
+        let backend = (dispatch, (ExecuteStage::default(), RetireStage));
+        run.to_end(&mut core, (MicroOpQueueStage::new(options), (custom, backend)))
+    } else {
+        let backend = InOrderIssueStage::new(machine.issue_width, !options.fix_upstream_bugs);
+        run.to_end(&mut core, (custom, backend))
+    }
+}
+
+struct Run {
+    fast_forward: FastForward,
+    needs_every_cycle: bool,
+}
+
+impl Run {
+    fn to_end<L: Listener>(
+        mut self,
+        core: &mut Core<L>,
+        mut stages: impl PipelineStage<L>,
+    ) -> Result<u64, SimulationError> {
+        while let Some(oldest) = stages.unfinished(core).or(core.entry.peek()) {
+            core.has_moved = false;
+            stages.cycle_start(core);
+            feed(core, &mut stages);
+
+            let mut cycles = 1;
+            if !core.has_moved {
+                let alarm = stages.next_alarm(core).ok_or_else(|| deadlock(core, oldest))?;
+                if !self.needs_every_cycle {
+                    cycles = alarm - core.now;
+                }
+            }
+            stages.cycle_end(core, cycles);
+            core.listener.event(core.now, Event::CycleEnded { cycles });
+            core.now += cycles;
+            if self.fast_forward.is_due(core.entry.position()) {
+                self.fast_forward.look(core, &stages)?;
+            }
+        }
+        core.now.checked_add(self.fast_forward.skipped_cycles()).ok_or(SimulationError::TooLong)
+    }
+}
+
+/// Moves instructions in until a stage refuses one.
+#[inline(always)]
+fn feed<L>(core: &mut Core<L>, stages: &mut impl PipelineStage<L>) {
+    while let Some(instruction) = core.entry.peek() {
+        let offer = Offer { instruction, lowered: &core.block.instructions()[instruction.index] };
+        stages.pre_execute(offer);
+        if stages.execute(core, offer) != Verdict::Accept {
+            break;
+        }
+        stages.post_execute(core, offer);
+        core.entry.advance();
+        core.has_moved = true;
+    }
+}
+
+/// The oldest instruction waits for no other, so with all units idle it is the model's fault.
+#[cold]
+fn deadlock<L>(core: &Core<L>, oldest: Instance) -> SimulationError {
+    let block = core.block;
+    let lowered = &block.instructions()[oldest.index];
+    let demand = block.demand(lowered);
+    let cause = match core.resources.busy(demand) {
+        0 => "a free entry".to_owned(),
+        busy => {
+            let resource = &block.machine().resources[demand.blocker(busy, block.masks()).index()];
+            format!("the resource {}", resource.name)
+        }
+    };
+    let opcode = block.isa().opcode(lowered.opcode).name.clone();
+    SimulationError::NoProgress { instruction: oldest.index, opcode, cause }
+}

@@ -1,0 +1,37 @@
+use super::{Core, Offer, PipelineStage, Verdict};
+use crate::engine::Stage;
+
+/// The caller's stages, in the order they were added.
+pub(crate) struct CustomStages<'a>(pub Vec<&'a mut dyn Stage>);
+
+impl<L> PipelineStage<L> for CustomStages<'_> {
+    #[inline]
+    fn cycle_start(&mut self, core: &mut Core<L>) {
+        self.0.iter_mut().rev().for_each(|stage| stage.cycle_start(core.now));
+    }
+
+    #[inline]
+    fn pre_execute(&mut self, offer: Offer) {
+        self.0.iter_mut().for_each(|stage| stage.pre_execute(offer.instruction));
+    }
+
+    #[inline]
+    fn execute(&mut self, core: &mut Core<L>, offer: Offer) -> Verdict {
+        if self.0.iter_mut().all(|stage| stage.execute(offer.instruction)) {
+            return Verdict::Accept;
+        }
+        // It may change its mind in any cycle, so this is no deadlock.
+        core.has_moved = true;
+        Verdict::Hold
+    }
+
+    #[inline]
+    fn post_execute(&mut self, _core: &mut Core<L>, offer: Offer) {
+        self.0.iter_mut().for_each(|stage| stage.post_execute(offer.instruction));
+    }
+
+    #[inline]
+    fn cycle_end(&mut self, core: &mut Core<L>, _cycles: u64) {
+        self.0.iter_mut().for_each(|stage| stage.cycle_end(core.now));
+    }
+}

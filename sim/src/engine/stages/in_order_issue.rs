@@ -1,0 +1,273 @@
+use std::collections::VecDeque;
+
+use super::{Core, Offer, PipelineStage, Verdict, earliest};
+use crate::engine::units::GroupId;
+use crate::engine::{Event, Instance, Listener, Lowered, Snapshot, Stall};
+
+/// The whole backend of an in-order machine: an instruction issues, or holds up all behind it.
+pub(crate) struct InOrderIssueStage {
+    width: u32,
+    /// The micro-ops that may still issue in this cycle.
+    bandwidth: u32,
+    is_group_open: bool,
+    stalled: Option<Stalled>,
+    carried: Option<Carried>,
+    /// Sorted by the cycle in which they finish.
+    executing: VecDeque<(u64, Accepted)>,
+    /// The write-back that no younger instruction may pass.
+    last_write_back: u64,
+    /// llvm-mca forgets an instruction that finishes while another is being carried over.
+    loses_instructions: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Accepted {
+    instruction: Instance,
+    group: Option<GroupId>,
+}
+
+#[derive(Clone, Copy)]
+struct Stalled {
+    accepted: Accepted,
+    cause: Stall,
+    /// `None` if it waits for a unit or for memory, which have alarms of their own.
+    until: Option<u64>,
+}
+
+/// An instruction that is wider than what was left of its first cycle.
+#[derive(Clone, Copy)]
+struct Carried {
+    accepted: Accepted,
+    micro_ops: u32,
+    has_executed: bool,
+}
+
+impl InOrderIssueStage {
+    pub fn new(width: u32, loses_instructions: bool) -> Self {
+        Self {
+            width: width.max(1),
+            bandwidth: 0,
+            is_group_open: false,
+            stalled: None,
+            carried: None,
+            executing: VecDeque::new(),
+            last_write_back: 0,
+            loses_instructions,
+        }
+    }
+
+    #[inline]
+    fn try_issue<L: Listener>(&mut self, core: &mut Core<L>, accepted: Accepted) {
+        let lowered = &core.block.instructions()[accepted.instruction.index];
+        self.stalled = self.hazard(core, lowered, accepted.group).map(|(cause, until)| Stalled {
+            accepted,
+            cause,
+            until,
+        });
+        match self.stalled {
+            Some(Stalled { cause, .. }) => _ = core.stall(accepted.instruction, cause),
+            None => self.issue(core, accepted, lowered),
+        }
+    }
+
+    #[inline]
+    fn hazard<L>(
+        &self,
+        core: &Core<L>,
+        lowered: &Lowered,
+        group: Option<GroupId>,
+    ) -> Option<(Stall, Option<u64>)> {
+        let (block, now) = (core.block, core.now);
+        for read in &block.reads[lowered.reads.range()] {
+            let mut latest = (now as i64, None);
+            core.registers.for_each_producer(read, |producer| {
+                let write = producer.written(block);
+                let latency = if producer.has_retired { 0 } else { write.latency };
+                let ready = producer.cycle as i64 + i64::from(latency) - block.advance(read, write);
+                if ready > latest.0 {
+                    latest = (ready, Some(write));
+                }
+            });
+            if let (ready, Some(write)) = latest {
+                return Some((
+                    Stall::Operand(write.instruction as usize, write.register),
+                    Some(ready as u64),
+                ));
+            }
+        }
+        let demand = block.demand(lowered);
+        let busy = core.resources.busy(demand);
+        if busy != 0 {
+            return Some((Stall::Resource(demand.blocker(busy, block.masks())), None));
+        }
+        if group.is_some_and(|group| !core.memory.is_ready(group)) {
+            return Some((Stall::MemoryOrder, None));
+        }
+        let earliest_issue = self.last_write_back.saturating_sub(lowered.first_write_back.into());
+        (earliest_issue > now && !lowered.retires_out_of_order)
+            .then_some((Stall::WriteBackOrder, Some(earliest_issue)))
+    }
+
+    #[inline]
+    fn issue<L: Listener>(&mut self, core: &mut Core<L>, accepted: Accepted, lowered: &Lowered) {
+        let (Accepted { instruction, group }, now) = (accepted, core.now);
+        let (micro_ops, done) = (lowered.micro_ops, now + u64::from(lowered.latency));
+        core.has_moved = true;
+        core.registers.rename(instruction, lowered, now, |_, _, _| {});
+        core.resources.issue(core.block.demand(lowered), now);
+        group
+            .into_iter()
+            .for_each(|group| core.memory.issue(group, instruction, now, done, |_| {}));
+        core.emit(Event::Dispatched {
+            instruction,
+            micro_ops,
+            is_eliminated: false,
+            zero_moves: 0,
+        });
+        core.emit(Event::Ready(instruction));
+        core.listener
+            .event(now, Event::Issued { instruction, bookings: core.resources.bookings() });
+
+        if micro_ops > self.bandwidth {
+            let micro_ops = micro_ops - std::mem::take(&mut self.bandwidth);
+            self.carried = Some(Carried { accepted, micro_ops, has_executed: done == now });
+        } else {
+            self.is_group_open |= micro_ops > 0;
+            self.bandwidth = if lowered.ends_group { 0 } else { self.bandwidth - micro_ops };
+            if done == now {
+                return Self::retire(core, accepted);
+            }
+        }
+        if done > now {
+            match self.executing.iter().rposition(|&(other, _)| other <= done) {
+                Some(last) if last + 1 == self.executing.len() => {
+                    self.executing.push_back((done, accepted))
+                }
+                earlier => self.executing.insert(earlier.map_or(0, |at| at + 1), (done, accepted)),
+            }
+        }
+        if !lowered.retires_out_of_order {
+            self.last_write_back = done;
+        }
+    }
+
+    #[inline]
+    fn release<L>(core: &mut Core<L>, Accepted { instruction, group }: Accepted) {
+        let lowered = &core.block.instructions()[instruction.index];
+        core.registers.retire(instruction, lowered, core.now);
+        if let Some(group) = group {
+            core.memory.finish(group, |_| {});
+            core.memory.retire(lowered);
+        }
+    }
+
+    #[inline]
+    fn retire<L: Listener>(core: &mut Core<L>, accepted: Accepted) {
+        Self::release(core, accepted);
+        core.emit(Event::Executed(accepted.instruction));
+        core.emit(Event::Retired(accepted.instruction));
+    }
+
+    #[inline]
+    fn finish_executions<L: Listener>(&mut self, core: &mut Core<L>) {
+        while let Some((_, accepted)) = self.executing.pop_front_if(|(done, _)| *done <= core.now) {
+            core.has_moved = true;
+            match &mut self.carried {
+                Some(carried) if carried.accepted.instruction == accepted.instruction => {
+                    carried.has_executed = true
+                }
+                Some(_) if self.loses_instructions => {
+                    Self::release(core, accepted);
+                    core.emit(Event::Lost(accepted.instruction));
+                }
+                _ => Self::retire(core, accepted),
+            }
+        }
+    }
+
+    #[inline]
+    fn continue_carry_over<L: Listener>(&mut self, core: &mut Core<L>) {
+        let Some(carried) = &mut self.carried else { return };
+        core.has_moved = true;
+        let micro_ops = carried.micro_ops.min(self.bandwidth);
+        carried.micro_ops -= micro_ops;
+        self.bandwidth -= micro_ops;
+        if let Some(Carried { accepted, has_executed, .. }) =
+            self.carried.take_if(|it| it.micro_ops == 0)
+        {
+            if core.block.instructions()[accepted.instruction.index].ends_group {
+                self.bandwidth = 0;
+            }
+            if has_executed {
+                Self::retire(core, accepted);
+            }
+        }
+    }
+}
+
+impl<L: Listener> PipelineStage<L> for InOrderIssueStage {
+    #[inline]
+    fn cycle_start(&mut self, core: &mut Core<L>) {
+        (self.bandwidth, self.is_group_open) = (self.width, false);
+        core.resources.cycle_start(core.now);
+        self.finish_executions(core);
+        self.continue_carry_over(core);
+        match self.stalled {
+            Some(Stalled { accepted, cause, until: Some(until) }) if until > core.now => {
+                core.stall(accepted.instruction, cause);
+            }
+            Some(Stalled { accepted, .. }) => self.try_issue(core, accepted),
+            None => {}
+        }
+    }
+
+    #[inline]
+    fn execute(&mut self, _core: &mut Core<L>, Offer { lowered, .. }: Offer) -> Verdict {
+        // Only an instruction that could never fit in one cycle may start in a part of one.
+        let fits = lowered.micro_ops <= self.bandwidth || lowered.micro_ops > self.width;
+        let is_held = self.stalled.is_some()
+            || self.carried.is_some()
+            || (lowered.begins_group && self.is_group_open);
+        if fits && !is_held { Verdict::Accept } else { Verdict::Hold }
+    }
+
+    #[inline]
+    fn post_execute(&mut self, core: &mut Core<L>, Offer { instruction, lowered }: Offer) {
+        let group = lowered.accesses_memory().then(|| core.memory.dispatch(lowered, 0, core.now));
+        self.try_issue(core, Accepted { instruction, group });
+    }
+
+    #[inline]
+    fn unfinished(&self, _core: &Core<L>) -> Option<Instance> {
+        let executing = self.executing.front().map(|&(_, accepted)| accepted);
+        let held = || self.carried.map(|it| it.accepted).or(self.stalled.map(|it| it.accepted));
+        executing.or_else(held).map(|accepted| accepted.instruction)
+    }
+
+    #[inline]
+    fn next_alarm(&self, core: &Core<L>) -> Option<u64> {
+        let finish = self.executing.front().map(|&(done, _)| done);
+        earliest(
+            earliest(finish, self.stalled.and_then(|it| it.until)),
+            core.resources.next_release(core.now),
+        )
+    }
+
+    fn snapshot(&self, core: &Core<L>, snapshot: &mut Snapshot) {
+        snapshot.push_cycle(self.last_write_back);
+        snapshot.push(
+            self.carried.map_or(0, |it| u64::from(it.micro_ops) << 1 | u64::from(it.has_executed)),
+        );
+        snapshot.push_hashable(self.stalled.map(|it| it.cause));
+        let stalled = self.stalled.map(|it| (it.until.unwrap_or(0), it.accepted));
+        let finished = self.carried.filter(|it| it.has_executed).map(|it| (0, it.accepted));
+        snapshot.push(self.executing.len() as u64);
+        for (cycle, Accepted { instruction, group }) in
+            self.executing.iter().copied().chain(stalled).chain(finished)
+        {
+            snapshot.push_cycle(cycle);
+            snapshot.push_sequence(instruction.sequence);
+            group.into_iter().for_each(|group| core.memory.snapshot_group(group, snapshot));
+        }
+    }
+}

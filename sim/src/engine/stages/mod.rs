@@ -1,0 +1,147 @@
+//! The stages of the pipeline. They move instructions between the hardware units of a [`Core`].
+
+mod custom;
+mod dispatch;
+mod entry;
+mod execute;
+mod in_order_issue;
+mod micro_op_queue;
+mod retire;
+
+pub(super) use custom::CustomStages;
+pub(super) use dispatch::DispatchStage;
+pub(super) use entry::EntryStage;
+pub(super) use execute::ExecuteStage;
+pub(super) use in_order_issue::InOrderIssueStage;
+pub(super) use micro_op_queue::MicroOpQueueStage;
+pub(super) use retire::RetireStage;
+
+use super::units::{LoadStoreUnit, RegisterFile, ResourceManager, RetireControlUnit, Scheduler};
+use super::{Block, Event, Instance, Listener, Lowered, Snapshot, Stall};
+
+/// What the stages share.
+pub(super) struct Core<'a, L> {
+    pub block: &'a Block,
+    pub now: u64,
+    /// Whether anything changed in this cycle. If not, the next one is the same, barring alarms.
+    pub has_moved: bool,
+    pub listener: &'a mut L,
+    pub entry: EntryStage,
+    pub registers: RegisterFile<'a>,
+    pub resources: ResourceManager<'a>,
+    pub memory: LoadStoreUnit,
+    pub scheduler: Scheduler<'a>,
+    pub retire_control: RetireControlUnit,
+}
+
+impl<L: Listener> Core<'_, L> {
+    #[inline(always)]
+    fn emit(&mut self, event: Event<'_>) {
+        self.listener.event(self.now, event);
+    }
+
+    #[inline(always)]
+    fn stall(&mut self, instruction: Instance, cause: Stall) -> Verdict {
+        self.emit(Event::Stalled { instruction, cause });
+        Verdict::Stall
+    }
+}
+
+/// The instruction that is being offered to the stages.
+#[derive(Clone, Copy)]
+pub(super) struct Offer<'a> {
+    pub instruction: Instance,
+    pub lowered: &'a Lowered,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Verdict {
+    Accept,
+    /// Refused. The later stages are still asked, so that every reason for the stall is reported.
+    Stall,
+    /// Refused before it got any further.
+    Hold,
+}
+
+/// The contract of [`Stage`](super::Stage), with access to the hardware.
+pub(super) trait PipelineStage<L> {
+    fn cycle_start(&mut self, _core: &mut Core<L>) {}
+
+    fn pre_execute(&mut self, _offer: Offer) {}
+
+    fn execute(&mut self, _core: &mut Core<L>, _offer: Offer) -> Verdict {
+        Verdict::Accept
+    }
+
+    fn post_execute(&mut self, _core: &mut Core<L>, _offer: Offer) {}
+
+    /// This cycle stands for `cycles` like ones.
+    fn cycle_end(&mut self, _core: &mut Core<L>, _cycles: u64) {}
+
+    /// The oldest instruction that it still has to see through.
+    fn unfinished(&self, _core: &Core<L>) -> Option<Instance> {
+        None
+    }
+
+    /// The next cycle in which it may act although nothing has moved.
+    fn next_alarm(&self, _core: &Core<L>) -> Option<u64> {
+        None
+    }
+
+    fn snapshot(&self, _core: &Core<L>, _snapshot: &mut Snapshot) {}
+}
+
+/// Two stages in a row. A cycle starts at the back, so that room is made before it is asked for.
+impl<L, A: PipelineStage<L>, B: PipelineStage<L>> PipelineStage<L> for (A, B) {
+    #[inline(always)]
+    fn cycle_start(&mut self, core: &mut Core<L>) {
+        self.1.cycle_start(core);
+        self.0.cycle_start(core);
+    }
+
+    #[inline(always)]
+    fn pre_execute(&mut self, offer: Offer) {
+        self.0.pre_execute(offer);
+        self.1.pre_execute(offer);
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, core: &mut Core<L>, offer: Offer) -> Verdict {
+        match self.0.execute(core, offer) {
+            Verdict::Hold => Verdict::Hold,
+            verdict => verdict.max(self.1.execute(core, offer)),
+        }
+    }
+
+    #[inline(always)]
+    fn post_execute(&mut self, core: &mut Core<L>, offer: Offer) {
+        self.0.post_execute(core, offer);
+        self.1.post_execute(core, offer);
+    }
+
+    #[inline(always)]
+    fn cycle_end(&mut self, core: &mut Core<L>, cycles: u64) {
+        self.0.cycle_end(core, cycles);
+        self.1.cycle_end(core, cycles);
+    }
+
+    #[inline(always)]
+    fn unfinished(&self, core: &Core<L>) -> Option<Instance> {
+        self.1.unfinished(core).or_else(|| self.0.unfinished(core))
+    }
+
+    #[inline(always)]
+    fn next_alarm(&self, core: &Core<L>) -> Option<u64> {
+        earliest(self.0.next_alarm(core), self.1.next_alarm(core))
+    }
+
+    fn snapshot(&self, core: &Core<L>, snapshot: &mut Snapshot) {
+        self.0.snapshot(core, snapshot);
+        self.1.snapshot(core, snapshot);
+    }
+}
+
+#[inline]
+fn earliest(first: Option<u64>, second: Option<u64>) -> Option<u64> {
+    first.into_iter().chain(second).min()
+}

@@ -1,0 +1,16 @@
+//! The hardware units, which own the state of the machine.
+
+mod lists;
+mod load_store_unit;
+mod register_file;
+mod resource_manager;
+mod retire_control_unit;
+mod round_robin;
+mod scheduler;
+mod timers;
+
+pub(super) use load_store_unit::{GroupId, LoadStoreUnit};
+pub(super) use register_file::RegisterFile;
+pub(super) use resource_manager::ResourceManager;
+pub(super) use retire_control_unit::RetireControlUnit;
+pub(super) use scheduler::Scheduler;

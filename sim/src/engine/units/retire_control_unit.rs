@@ -1,0 +1,55 @@
+use crate::engine::Instance;
+use crate::model::Machine;
+
+/// The reorder buffer: instructions enter in program order and leave in program order.
+pub(crate) struct RetireControlUnit {
+    capacity: u32,
+    used: u32,
+    /// `u32::MAX` if there is no limit.
+    width: u32,
+    oldest: Instance,
+}
+
+impl RetireControlUnit {
+    pub fn new(machine: &Machine) -> Self {
+        let capacity = machine.reorder_buffer_entries().max(1);
+        let width = match machine.max_retire_per_cycle {
+            ..=0 => u32::MAX,
+            width => width as u32,
+        };
+        Self { capacity, used: 0, width, oldest: Instance::default() }
+    }
+
+    pub fn capacity(&self) -> u32 {
+        self.capacity
+    }
+
+    /// How many instructions may retire in a cycle.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// Every instruction takes a slot, and one wider than the buffer takes all of it,
+    /// so that it can still dispatch.
+    fn slots_for(&self, micro_ops: u32) -> u32 {
+        micro_ops.max(1).min(self.capacity)
+    }
+
+    pub fn has_room_for(&self, micro_ops: u32) -> bool {
+        self.slots_for(micro_ops) <= self.capacity - self.used
+    }
+
+    pub fn dispatch(&mut self, micro_ops: u32) {
+        self.used += self.slots_for(micro_ops);
+    }
+
+    pub fn oldest(&self) -> Option<Instance> {
+        (self.used > 0).then_some(self.oldest)
+    }
+
+    /// Removes the oldest instruction, which has this many micro-ops.
+    pub fn retire(&mut self, micro_ops: u32, block_length: usize) {
+        self.used -= self.slots_for(micro_ops);
+        self.oldest = self.oldest.next(block_length);
+    }
+}

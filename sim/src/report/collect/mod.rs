@@ -1,0 +1,107 @@
+//! Fills a [`Report`] from the events of a simulation: one listener for each view.
+
+mod bottleneck;
+mod buffers;
+mod critical_sequence;
+mod dispatch;
+mod in_flight;
+mod pressure;
+mod register_files;
+mod summary;
+mod timeline;
+
+pub use pressure::instruction_tables;
+
+use super::{Histogram, Report, UpstreamBug, Views};
+use crate::engine::{self, Block, Extensions, Options, SimulationError};
+use bottleneck::BottleneckCollector;
+use buffers::{RetireCollector, SchedulerCollector};
+use dispatch::DispatchCollector;
+use pressure::PressureCollector;
+use register_files::RegisterFileCollector;
+use summary::SummaryCollector;
+use timeline::TimelineCollector;
+
+/// Simulates the block and collects the views.
+///
+/// # Errors
+/// If the model cannot make progress, the totals do not fit in 64 bits, or an invariant that
+/// `options` asks to check is broken.
+pub fn simulate(
+    block: &Block,
+    options: &Options,
+    views: &Views,
+) -> Result<Report, SimulationError> {
+    let mut report = Report { iterations: options.iteration_count(), ..Report::default() };
+    if block.is_misled_by_first_use {
+        report.upstream_bugs.push(UpstreamBug::FirstUseOfOpcode);
+    }
+    let mut basic = (
+        SummaryCollector::new(block),
+        views.resource_pressure.then(|| PressureCollector::new(block)),
+    );
+    let mut extra = (
+        (
+            views.dispatch_stats.then(DispatchCollector::default),
+            views.register_file_stats.then(|| RegisterFileCollector::new(block)),
+        ),
+        (
+            (
+                views.scheduler_stats.then(|| SchedulerCollector::new(block)),
+                views.retire_stats.then(|| RetireCollector::new(block, options)),
+            ),
+            (
+                views.timeline.then(|| TimelineCollector::new(block, options, views)),
+                views.bottleneck_analysis.then(|| BottleneckCollector::new(block, options)),
+            ),
+        ),
+    );
+    // The default views get a pipeline of their own, from which all other events are compiled out.
+    if let ((None, None), ((None, None), (None, None))) = extra {
+        report.total_cycles = engine::simulate(block, options, Extensions::default(), &mut basic)?;
+    } else {
+        let mut all = (basic, extra);
+        report.total_cycles = engine::simulate(block, options, Extensions::default(), &mut all)?;
+        (basic, extra) = all;
+    }
+
+    let (summary, pressure) = basic;
+    let ((dispatch, register_files), ((scheduler, retire), (timeline, bottlenecks))) = extra;
+    summary.finish(options, &mut report);
+    report.resource_pressure = pressure.map(PressureCollector::finish);
+    report.dispatch = dispatch.map(DispatchCollector::finish);
+    report.register_files = register_files.map(RegisterFileCollector::finish);
+    report.scheduler = scheduler.map(SchedulerCollector::finish);
+    report.retire = retire.map(|retire| retire.finish(&mut report.upstream_bugs));
+    report.timeline = timeline.map(TimelineCollector::finish);
+    report.bottlenecks = bottlenecks.map(BottleneckCollector::finish);
+    Ok(report)
+}
+
+/// Counts something in each cycle, and keeps a histogram of the counts.
+#[derive(Default)]
+struct PerCycle {
+    in_this_cycle: usize,
+    histogram: Histogram,
+}
+
+impl PerCycle {
+    #[inline]
+    fn add(&mut self, count: u32) {
+        self.in_this_cycle += count as usize;
+    }
+
+    /// If there are several cycles they are idle, and so alike.
+    #[inline]
+    fn end_cycles(&mut self, cycles: u64) {
+        let count = std::mem::take(&mut self.in_this_cycle);
+        if count >= self.histogram.0.len() {
+            self.histogram.0.resize(count + 1, 0);
+        }
+        self.histogram.0[count] += cycles;
+    }
+}
+
+fn greatest_common_divisor(first: u64, second: u64) -> u64 {
+    if second == 0 { first } else { greatest_common_divisor(second, first % second) }
+}

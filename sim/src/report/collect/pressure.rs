@@ -1,0 +1,64 @@
+use crate::engine::{Block, Event, Listener};
+use crate::model::{Resource, ResourceId};
+use crate::report::ResourcePressure;
+
+pub(super) struct PressureCollector(ResourcePressure);
+
+impl PressureCollector {
+    pub fn new(block: &Block) -> Self {
+        Self(ResourcePressure::new(block.machine(), block.len()))
+    }
+
+    pub fn finish(self) -> ResourcePressure {
+        self.0
+    }
+}
+
+impl Listener for PressureCollector {
+    #[inline(always)]
+    fn event(&mut self, _cycle: u64, event: Event) {
+        if let Event::Issued { instruction, bookings } = event {
+            let row = instruction.index * self.0.units;
+            for booking in bookings {
+                self.0.cycles[row + usize::from(booking.column)] += u64::from(booking.cycles);
+            }
+        }
+    }
+
+    fn counters(&mut self, visit: &mut dyn FnMut(&mut [u64])) {
+        visit(&mut self.0.cycles);
+    }
+}
+
+/// The pressure of one iteration if each use were spread evenly over the units that could serve it.
+pub fn instruction_tables(block: &Block) -> ResourcePressure {
+    let machine = block.machine();
+    let resource = |id: ResourceId| &machine.resources[id.index()];
+    let used = |index: u8| block.masks().resource_at(index.into());
+    let uses = block.demands.iter().flat_map(|demand| &demand.uses);
+    let shares = uses.map(|it| u64::from(resource(used(it.index)).units.max(1)));
+
+    let mut pressure = ResourcePressure::new(machine, block.len());
+    pressure.denominator = shares.fold(1, least_common_multiple);
+    let first_units = ResourcePressure::first_units(machine);
+    let rows = pressure.cycles.chunks_exact_mut(pressure.units.max(1));
+    for (lowered, row) in block.instructions().iter().zip(rows) {
+        for it in &block.demand(lowered).uses {
+            let id = [used(it.index)];
+            let Resource { units, members, .. } = resource(id[0]);
+            let share = u64::from(it.cycles)
+                .saturating_mul(pressure.denominator / u64::from(*units).max(1));
+            for member in if members.is_empty() { &id[..] } else { members } {
+                for cycles in &mut row[first_units[member.index()]..first_units[member.index() + 1]]
+                {
+                    *cycles = cycles.saturating_add(share);
+                }
+            }
+        }
+    }
+    pressure
+}
+
+fn least_common_multiple(first: u64, second: u64) -> u64 {
+    (first / super::greatest_common_divisor(first, second)).saturating_mul(second)
+}

@@ -1,0 +1,52 @@
+use crate::engine::{Block, Event, Listener, Options};
+use crate::report::{Report, UpstreamBug};
+
+/// llvm-mca adds up the instructions of the first iteration as they retire, so it misses lost ones.
+pub(super) struct SummaryCollector<'a> {
+    block: &'a Block,
+    has_lost_any: bool,
+    lost_in_first_iteration: Vec<usize>,
+}
+
+impl<'a> SummaryCollector<'a> {
+    pub fn new(block: &'a Block) -> Self {
+        Self { block, has_lost_any: false, lost_in_first_iteration: Vec::new() }
+    }
+
+    pub fn finish(mut self, options: &Options, report: &mut Report) {
+        let (block, machine) = (self.block, self.block.machine());
+        self.lost_in_first_iteration.sort_unstable();
+        let mut cycles_by_state_index = [0u64; 64];
+        for (index, lowered) in block.instructions().iter().enumerate() {
+            if self.lost_in_first_iteration.binary_search(&index).is_err() {
+                report.micro_ops_per_iteration += u64::from(lowered.micro_ops);
+                for used in &block.demand(lowered).uses {
+                    cycles_by_state_index[usize::from(used.index)] += u64::from(used.cycles);
+                }
+            }
+        }
+        let used = cycles_by_state_index.iter().enumerate().filter(|&(_, &cycles)| cycles > 0);
+        let bounds = used.map(|(index, &cycles)| {
+            cycles as f64
+                / f64::from(machine.resources[block.masks().resource_at(index).index()].units)
+        });
+        let width = f64::from(options.dispatch_width_on(machine));
+        report.reciprocal_throughput =
+            bounds.fold(report.micro_ops_per_iteration as f64 / width, f64::max);
+        if self.has_lost_any {
+            report.upstream_bugs.push(UpstreamBug::LostInstructions);
+        }
+    }
+}
+
+impl Listener for SummaryCollector<'_> {
+    #[inline(always)]
+    fn event(&mut self, _cycle: u64, event: Event) {
+        if let Event::Lost(instruction) = event {
+            self.has_lost_any = true;
+            if instruction.sequence < self.block.len() as u64 {
+                self.lost_in_first_iteration.push(instruction.index);
+            }
+        }
+    }
+}
