@@ -70,15 +70,14 @@ pub(super) fn read(
         let directive = if is_intel { ".intel_syntax noprefix" } else { ".att_syntax" };
         writer.push(Kind::Directive, directive, Origin::at(start))?;
     }
-    let (mut rows, mut unread, mut unaimed) = (Vec::new(), Vec::new(), None);
+    let (mut rows, mut unread, mut first_unread, mut unaimed) = (Vec::new(), 0, None, None);
     let mut place = start;
     for line in lines(&text) {
         let origin = Origin::at(place);
         place = place.plus(line.len());
         match Row::parse(line, architecture, has_addresses) {
             Row::Nothing => {}
-            Row::Other => unread.push(origin.place),
-            Row::Code(code) if is_data(code.text) => unread.push(origin.place),
+            Row::Other => (unread, first_unread) = (unread + 1, first_unread.or(Some(origin))),
             Row::Format(format) => writer.check_format(format, origin)?,
             Row::Relocation { address, symbol } => relocate(&mut rows, address, symbol),
             row => {
@@ -95,9 +94,9 @@ pub(super) fn read(
         }
     }
     writer.function(&rows)?;
-    if let Some(&first) = unread.first() {
-        let message = format!("lines of the listing that hold no instruction: {}", unread.len());
-        writer.log.warning(message, Some(Origin::at(first)));
+    if unread > 0 {
+        let message = format!("lines of the listing that hold no instruction: {unread}");
+        writer.log.warning(message, first_unread);
     }
     if let Some(origin) = unaimed.filter(|_| options.loops) {
         let message = "this branch has no target until the object is linked, so loops may be \
@@ -105,10 +104,6 @@ pub(super) fn read(
         writer.log.warning(message, Some(origin));
     }
     Ok(writer.script)
-}
-
-fn is_data(text: &str) -> bool {
-    [".byte", ".short", ".word", ".long", ".dword", ".quad"].iter().any(|it| text.starts_with(it))
 }
 
 /// clang leaves even local RISC-V branches to the linker, and they then show their own address.

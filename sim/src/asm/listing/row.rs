@@ -4,6 +4,8 @@ use crate::asm::cursor::lower_case;
 use crate::asm::lexer::marker_in;
 use crate::isa::Architecture;
 
+const DATA: [&str; 6] = [".byte", ".short", ".word", ".long", ".dword", ".quad"];
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Row<'a> {
     /// `k.o: file format elf64-x86-64`.
@@ -25,7 +27,7 @@ pub(super) enum Row<'a> {
     Marker(&'a str),
     /// An empty line, a comment, or bytes that did not fit on the line above.
     Nothing,
-    /// Source text, as `objdump -S` shows it, or anything else.
+    /// Data, source text as `objdump -S` shows it, or anything else.
     Other,
 }
 
@@ -130,11 +132,23 @@ fn code(address: Option<u64>, text: &str, architecture: Architecture) -> Row<'_>
         Some(at) => (&text[..at], text[at + 2..].rsplit_once('>').map(|(symbol, _)| symbol)),
         None => (&text[..comment], None),
     };
-    let (text, target) = split_target(text.trim_end(), symbol, architecture);
+    let text = without_idle_prefixes(text.trim_end());
+    let (text, target) = split_target(text, symbol, architecture);
     match text {
         "" => Row::Nothing,
+        _ if DATA.contains(&first_word(text).0) => Row::Other,
         _ => Row::Code(Code { address, has_bytes, text, target, relocation }),
     }
+}
+
+/// GNU objdump spells out the x86 prefixes that only pad, which would read as instructions.
+fn without_idle_prefixes(mut text: &str) -> &str {
+    while let ("data16" | "addr32" | "cs" | "ds" | "rex" | "rex.W", rest) = first_word(text)
+        && !rest.is_empty()
+    {
+        text = rest.trim_start();
+    }
+    text
 }
 
 /// Some mnemonics are hexadecimal numbers too, such as `fadd` and `dc`, so widths decide.
@@ -220,6 +234,7 @@ mod tests {
             Some(0x840),
         );
         check(X86, " 7:\tbnd jmp 0x40", "bnd jmp ", Some(0x40));
+        check(X86, " 7:\tdata16 data16 rex.W call 40 <f>", "call ", Some(0x40));
         check(X86, " 7:\tpush   0x40", "push   0x40", None);
         check(X86, " 7:\tlea 0x0(%rip),%rax  # 721 <f+0x11>", "lea 0x0(%rip),%rax", None);
         check(AArch64, " 8:\ttbnz\tw1, #0, d0 <f+0x28>  // b.any", "tbnz\tw1, #0, ", Some(0xd0));
