@@ -1,1 +1,102 @@
-//! The command: flags, files and exit codes.
+//! The `mcasim` command: flags, files and exit codes.
+//!
+//! ```
+//! let output = mcasim::cli::Command::new(["-mtriple=x86_64", "-mcpu=btver2", "-iterations=10"])
+//!     .input("imulq %rax, %rax")
+//!     .run();
+//! assert_eq!(output.exit_code, 0);
+//! assert!(output.stdout.starts_with("Iterations:        10\n"));
+//! assert_eq!(output.regions[0].summary().total_cycles, 63);
+//! ```
+
+mod arguments;
+mod document;
+mod error;
+mod file;
+mod flags;
+mod help;
+mod job;
+mod parallel;
+mod run;
+mod settings;
+mod values;
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::process::ExitCode;
+
+pub use error::Error;
+#[doc(hidden)]
+pub use file::write_atomically;
+pub use settings::Settings;
+
+use crate::Target;
+use crate::report::Analysis;
+use job::{Input, Messages};
+use run::{Run, STANDARD_INPUT};
+
+/// Runs the command on the arguments and standard streams of this process.
+pub fn main() -> ExitCode {
+    let run = Run { messages: Messages(&mut io::stderr()), input: None, target: None, kept: None };
+    run.finish(Settings::parse(std::env::args_os().skip(1)), &mut io::stdout().lock()).into()
+}
+
+/// A run of the command inside this process. It uses no standard stream and starts no thread.
+#[derive(Clone)]
+#[must_use]
+pub struct Command {
+    arguments: Vec<OsString>,
+    input: Input,
+    target: Option<Target>,
+}
+
+/// What a [`Command`] printed and found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Output {
+    pub stdout: String,
+    pub stderr: String,
+    /// 0, or 1 after any error.
+    pub exit_code: u8,
+    /// One for each region that was printed, CPU after CPU. Empty after an error.
+    pub regions: Vec<Analysis>,
+}
+
+impl Command {
+    /// Takes the arguments without the program's name.
+    pub fn new(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        Self {
+            arguments: arguments.into_iter().map(|word| word.as_ref().to_owned()).collect(),
+            input: Input { name: STANDARD_INPUT.into(), text: String::new() },
+            target: None,
+        }
+    }
+
+    /// Sets what stands for standard input.
+    pub fn input(self, text: impl Into<String>) -> Self {
+        self.input_named(STANDARD_INPUT, text)
+    }
+
+    /// Like [`Command::input`], for text that is to count as the file `name`.
+    pub fn input_named(self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { input: Input { name: name.into(), text: text.into() }, ..self }
+    }
+
+    /// Uses a target that is already loaded instead of the one that the flags select.
+    pub fn target(self, target: Target) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    pub fn run(self) -> Output {
+        let (mut stdout, mut stderr, mut regions) = (Vec::new(), Vec::new(), Vec::new());
+        let run = Run {
+            messages: Messages(&mut stderr),
+            input: Some(self.input),
+            target: self.target,
+            kept: Some(&mut regions),
+        };
+        let exit_code = run.finish(Settings::parse(self.arguments), &mut stdout);
+        let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+        Output { stdout: text(stdout), stderr: text(stderr), exit_code, regions }
+    }
+}

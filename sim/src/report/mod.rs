@@ -1,15 +1,22 @@
 //! Typed results, one per view. They hold counts; text, JSON and HTML derive the averages.
 
+mod analysis;
 mod bottleneck;
 mod collect;
+mod comparison;
 #[doc(hidden)]
 pub mod html;
+mod json;
+mod layout;
 mod pressure;
+mod printer;
 mod statistics;
+mod text;
 mod timeline;
 mod upstream_bug;
 mod views;
 
+pub use analysis::{Analysis, InstructionInfo, Summary};
 pub use bottleneck::{Bottlenecks, Dependency, DependencyEdge};
 pub use collect::{instruction_tables, simulate};
 pub use pressure::ResourcePressure;
@@ -20,6 +27,13 @@ pub use statistics::{
 pub use timeline::{Timeline, TimelineRow, WaitTimes};
 pub use upstream_bug::UpstreamBug;
 pub use views::Views;
+
+pub(crate) use comparison::Comparison;
+pub(crate) use json::Json;
+use layout::Unit;
+pub(crate) use layout::{Columns, Layout, Place, Tables};
+pub(crate) use printer::Printer;
+pub(crate) use text::{Text, print_comparison};
 
 /// What is known of one block. A view that was not asked for is `None`.
 #[derive(Clone, Debug, Default, PartialEq)]

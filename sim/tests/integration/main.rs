@@ -1,3 +1,8 @@
 //! The integration tests, in one binary since each binary costs a link.
 
+mod command;
+mod flags;
 mod input;
+mod process;
+mod reports;
+mod upstream_faults;

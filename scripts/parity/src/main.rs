@@ -1,0 +1,28 @@
+//! Compares mcasim with llvm-mca on real code. docs/parity.md has the method.
+
+mod sweep;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(about)]
+enum Command {
+    /// Spreads blocks over every model with random flags, and lists those whose reports differ
+    Sweep(sweep::Arguments),
+}
+
+fn main() -> ExitCode {
+    let agrees = match Command::parse() {
+        Command::Sweep(arguments) => sweep::run(&arguments),
+    };
+    match agrees {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,43 @@
+use std::sync::mpsc;
+use std::thread;
+
+/// Results that a thread may finish ahead of their turn.
+const LEAD: usize = 4;
+
+/// Maps `items` on `threads` threads, and consumes the results in order until one is refused.
+///
+/// Threads take items in turn, so each one's results arrive in order and few wait in memory.
+pub(super) fn map_in_order<T: Send, R: Send, E>(
+    items: Vec<T>,
+    threads: usize,
+    map: impl Fn(T) -> R + Sync,
+    consume: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut shares: Vec<Vec<T>> = (0..threads).map(|_| Vec::new()).collect();
+    for (index, item) in items.into_iter().enumerate() {
+        shares[index % threads].push(item);
+    }
+    let map = &map;
+    thread::scope(|scope| {
+        let start = |share: Vec<T>| {
+            let (sender, receiver) = mpsc::sync_channel(LEAD);
+            scope.spawn(move || share.into_iter().all(|item| sender.send(map(item)).is_ok()));
+            receiver
+        };
+        let receivers: Vec<_> = shares.into_iter().map(start).collect();
+        receivers.iter().cycle().map_while(|receiver| receiver.recv().ok()).try_for_each(consume)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_arrive_in_order_until_one_is_refused() {
+        let mut seen = Vec::new();
+        let consume = |double| if double < 150 { Ok(seen.push(double)) } else { Err(double) };
+        assert_eq!(map_in_order((0..1000).collect(), 3, |item| item * 2, consume), Err(150));
+        assert_eq!(seen, (0..150).step_by(2).collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,86 @@
+//! The members of a region that only `-json=full` has.
+
+use super::writer::Writer;
+use crate::asm::Loop;
+use crate::model::Machine;
+use crate::report::{
+    Analysis, BufferUse, Histogram, Layout, RegisterFileUse, RetireStatistics, SchedulerStatistics,
+};
+
+pub(super) fn region(json: &mut Writer, layout: Layout, analysis: &Analysis) {
+    let (machine, report) = (layout.machine(), &analysis.report);
+    if let Some(found) = &analysis.region.found_loop {
+        json.key("Loop").object(|json| found_loop(json, found));
+    }
+    if let Some(dispatch) = &report.dispatch {
+        histogram(json.key("DispatchedPerCycle"), &dispatch.micro_ops_per_cycle);
+    }
+    if let Some(found) = &report.scheduler {
+        json.key("SchedulerStatistics")
+            .object(|json| scheduler(json, machine, found, report.total_cycles));
+    }
+    if let Some(found) = &report.retire {
+        json.key("RetireControlUnitStatistics")
+            .object(|json| retire(json, found, report.total_cycles));
+    }
+    if let Some(uses) = &report.register_files {
+        json.key("RegisterFileStatistics").object(|json| register_files(json, machine, uses));
+    }
+}
+
+fn found_loop(json: &mut Writer, found: &Loop) {
+    json.field("Function", found.function.as_str());
+    json.field("Label", found.label.as_str());
+    if let Some(source) = &found.source {
+        json.field("File", source.file.as_str());
+        json.field("Line", source.line);
+    }
+    json.field("Calls", found.calls);
+    json.field("InnerBranches", found.inner_branches);
+}
+
+fn histogram(json: &mut Writer, histogram: &Histogram) {
+    json.objects(histogram.entries(), |json, (count, cycles)| {
+        json.field("Count", count);
+        json.field("Cycles", cycles);
+    });
+}
+
+fn buffer(json: &mut Writer, size: u64, used: BufferUse, total_cycles: u64) {
+    json.field("Size", size);
+    json.field("AverageUsed", used.average(total_cycles));
+    json.field("MaxUsed", used.max);
+}
+
+fn scheduler(json: &mut Writer, machine: &Machine, found: &SchedulerStatistics, total_cycles: u64) {
+    histogram(json.key("IssuedPerCycle"), &found.micro_ops_per_cycle);
+    json.key("Queues").objects(found.queues(machine), |json, (resource, size, used)| {
+        json.field("Name", resource.name.as_str());
+        buffer(json, size, used, total_cycles);
+    });
+}
+
+fn retire(json: &mut Writer, found: &RetireStatistics, total_cycles: u64) {
+    histogram(json.key("RetiredPerCycle"), &found.instructions_per_cycle);
+    json.key("ReorderBuffer")
+        .object(|json| buffer(json, found.reorder_buffer_size, found.reorder_buffer, total_cycles));
+}
+
+fn register_files(json: &mut Writer, machine: &Machine, uses: &[RegisterFileUse]) {
+    let Some((all, named)) = uses.split_first() else { return };
+    let mappings = |json: &mut Writer, used: &RegisterFileUse| {
+        json.field("MappingsCreated", used.mappings_created);
+        json.field("MaxMappingsUsed", used.max_mappings);
+    };
+    mappings(json, all);
+    let files = machine.register_files.iter().zip(named);
+    json.key("RegisterFiles").objects(files, |json, (file, used)| {
+        json.field("Name", file.name.as_str());
+        json.field("PhysicalRegisters", file.physical_registers);
+        mappings(json, used);
+        json.field("OptimizableMoves", used.optimizable_moves);
+        json.field("MovesEliminated", used.moves_eliminated);
+        json.field("ZeroMoves", used.zero_moves);
+        json.field("MaxMovesEliminatedPerCycle", used.max_moves_eliminated_per_cycle);
+    });
+}

@@ -1,0 +1,83 @@
+use super::Views;
+use crate::Target;
+use crate::asm::Program;
+use crate::isa::Register;
+use crate::model::{Machine, ResourceId};
+
+/// `-instruction-tables`: the model's figures instead of a simulation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Tables {
+    #[default]
+    None,
+    Normal,
+    Full,
+}
+
+/// The optional columns of the instruction info view.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Columns {
+    pub barriers: bool,
+    pub encodings: bool,
+}
+
+/// What the reports on all regions of one input and one CPU have in common.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout<'a> {
+    pub target: &'a Target,
+    pub program: &'a Program,
+    pub views: &'a Views,
+    pub tables: Tables,
+    pub columns: Columns,
+}
+
+/// Where the reports for one CPU stand among those for all.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub index: usize,
+    pub count: usize,
+}
+
+/// One execution unit: a column of the pressure view.
+pub(crate) struct Unit<'a> {
+    pub resource_name: &'a str,
+    /// The place of its resource among those that are not groups.
+    pub position: usize,
+    /// Which one of its resource it is, if there are several.
+    pub instance: Option<u32>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn machine(&self) -> &'a Machine {
+        self.target.model().machine()
+    }
+
+    pub fn resource_name(&self, resource: ResourceId) -> &'a str {
+        &self.machine().resources[resource.index()].name
+    }
+
+    pub fn register_name(&self, register: Register) -> &'a str {
+        self.target.isa().printed_name(register, self.program.output_variant as usize)
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = Unit<'a>> + use<'a> {
+        let resources = self.machine().resources.iter();
+        let resources = resources.filter(|resource| !resource.is_group() && resource.units > 0);
+        resources.enumerate().flat_map(|(position, resource)| {
+            (0..resource.units).map(move |instance| Unit {
+                resource_name: &resource.name,
+                position,
+                instance: (resource.units > 1).then_some(instance),
+            })
+        })
+    }
+}
+
+impl Unit<'_> {
+    /// Such as `JALU0` or `CortexA55UnitALU.1`.
+    pub fn name(&self) -> String {
+        match self.instance {
+            Some(instance) => format!("{}.{instance}", self.resource_name),
+            None => self.resource_name.to_owned(),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Reports as llvm-mca's text.
+
+mod bottleneck;
+mod comparison;
+mod instruction_info;
+mod pressure;
+mod statistics;
+mod timeline;
+
+use super::{Analysis, Layout, Place, Printer, Summary};
+use crate::asm::Loop;
+pub(crate) use comparison::print_comparison;
+use instruction_info::InfoTable;
+use pressure::PressureTable;
+
+/// Prints regions. What is the same for all of them is put together once.
+pub(crate) struct Text<'a> {
+    layout: Layout<'a>,
+    place: Place,
+    info: InfoTable<'a>,
+    pressure: PressureTable,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(layout: Layout<'a>, place: Place) -> Self {
+        Self { layout, place, info: InfoTable::new(layout), pressure: PressureTable::new(layout) }
+    }
+
+    pub fn begin(&self, out: &mut Printer) {
+        if self.place.count > 1 {
+            out.text("\n\n==== ").text(self.layout.target.cpu()).lines(" ====\n");
+        }
+    }
+
+    pub fn region(&self, out: &mut Printer, number: usize, analysis: &Analysis) {
+        let (layout, report) = (self.layout, &analysis.report);
+        region_heading(out, number, analysis);
+        if layout.views.summary {
+            summary(out, &analysis.summary());
+        }
+        if let Some(bottlenecks) = &report.bottlenecks {
+            bottleneck::print(out, layout, analysis, bottlenecks);
+        }
+        if layout.views.instruction_info {
+            self.info.print(out, analysis);
+        }
+        statistics::print(out, layout.machine(), report);
+        if let Some(pressure) = &report.resource_pressure {
+            self.pressure.print(out, analysis, pressure);
+        }
+        if let Some(timeline) = &report.timeline {
+            timeline::print(out, analysis, timeline);
+        }
+    }
+}
+
+fn region_heading(out: &mut Printer, number: usize, Analysis { region, .. }: &Analysis) {
+    if region.is_marked {
+        out.end_line().text("[").index(number).text("] Code Region");
+        if !region.name.is_empty() {
+            out.text(" - ").text(&region.name);
+        }
+        out.end_line();
+        for note in region.found_loop.iter().flat_map(Loop::notes) {
+            out.text("Note: ").text(note).end_line();
+        }
+        out.end_line();
+    }
+}
+
+fn summary(out: &mut Printer, summary: &Summary) {
+    out.text("Iterations:        ").number(summary.iterations).end_line();
+    out.text("Instructions:      ").number(summary.instructions).end_line();
+    out.text("Total Cycles:      ").number(summary.total_cycles).end_line();
+    out.text("Total uOps:        ").number(summary.total_micro_ops).lines("\n\n");
+    out.text("Dispatch Width:    ").number(summary.dispatch_width).end_line();
+    out.text("uOps Per Cycle:    ").rounded(summary.micro_ops_per_cycle, 2).end_line();
+    out.text("IPC:               ").rounded(summary.ipc, 2).end_line();
+    out.text("Block RThroughput: ").rounded(summary.block_reciprocal_throughput, 1).end_line();
+}

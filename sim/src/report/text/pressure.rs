@@ -1,0 +1,58 @@
+use crate::report::{Analysis, Layout, Printer, ResourcePressure, Unit};
+
+const COLUMN_WIDTH: usize = 7;
+/// Less would print as zero.
+const LEAST_SHOWN: f64 = 0.005;
+
+pub(super) struct PressureTable {
+    legend: Vec<u8>,
+    column_heads: Vec<u8>,
+}
+
+impl PressureTable {
+    pub fn new(layout: Layout) -> Self {
+        let legend = Printer::capture(|out| {
+            for unit in layout.units() {
+                label(out, &unit);
+                out.pad(6).text("- ").text(unit.resource_name).end_line();
+            }
+        });
+        let column_heads = Printer::capture(|out| {
+            for (column, unit) in (1..).zip(layout.units()) {
+                label(out, &unit);
+                out.pad(column * COLUMN_WIDTH);
+            }
+        });
+        Self { legend, column_heads }
+    }
+
+    pub fn print(&self, out: &mut Printer, analysis: &Analysis, pressure: &ResourcePressure) {
+        let row = |out: &mut Printer, cycles: &[u64]| {
+            for (column, &cycles) in (1..).zip(cycles) {
+                let per_iteration = || pressure.per_iteration(cycles, analysis.report.iterations);
+                match (cycles > 0).then(per_iteration) {
+                    Some(cycles @ LEAST_SHOWN..) => out.rounded(cycles, 2),
+                    _ => out.text(" - "),
+                };
+                out.pad(column * COLUMN_WIDTH);
+            }
+        };
+        out.lines("\n\nResources:\n").lines(&self.legend);
+        out.lines("\n\nResource pressure per iteration:\n").text(&self.column_heads).end_line();
+        row(out, &pressure.totals());
+        out.lines("\n\nResource pressure by instruction:\n");
+        out.text(&self.column_heads).lines("Instructions:\n");
+        for (index, line) in analysis.region.lines.iter().enumerate() {
+            row(out, pressure.row(index));
+            out.text(&line.text).end_line();
+        }
+    }
+}
+
+fn label(out: &mut Printer, unit: &Unit) {
+    out.text("[").index(unit.position);
+    if let Some(instance) = unit.instance {
+        out.text(".").number(instance);
+    }
+    out.text("]");
+}
