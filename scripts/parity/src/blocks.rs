@@ -60,7 +60,8 @@ fn from_bhive(path: &Path) -> Result<Vec<Block>> {
         input.push('\n');
     }
     let arguments = ["--disassemble".into(), "-triple=x86_64".into()];
-    let listing = Tool::llvm("llvm-mc")?.run(&arguments, &input)?.map_err(|error| anyhow!(error))?;
+    let listing =
+        Tool::llvm("llvm-mc")?.run(&arguments, &input)?.map_err(|error| anyhow!(error))?;
     let lines: Vec<_> = listing.lines().filter(|line| line.trim() != ".text").collect();
     let separator = format!("${SEPARATOR_VALUE}, %r15");
     let rows = lines.split(|line| line.contains(&separator)).filter(|row| !row.is_empty());

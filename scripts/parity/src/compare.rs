@@ -21,7 +21,10 @@ pub enum Verdict {
     Unsupported,
     /// llvm-mca crashed or gave an error.
     UpstreamFailed(String),
-    Different { expected: String, actual: String },
+    Different {
+        expected: String,
+        actual: String,
+    },
 }
 
 impl Rivals {
@@ -58,13 +61,14 @@ fn verdicts(batch: Batch, expected: &str, actual: &str) -> Vec<Verdict> {
     let (expected_regions, actual_regions) = (regions(expected), regions(actual));
     // What lies between the regions counts against all of them.
     let frame_differs = expected_regions == actual_regions && expected != actual;
-    let verdict = |number| {
-        match (expected_regions.get(&number).copied(), actual_regions.get(&number).copied()) {
-            _ if frame_differs => different(Some(expected), Some(actual)),
-            (None, None) => Verdict::Unsupported,
-            (expected, actual) if expected == actual => Verdict::Identical,
-            (expected, actual) => different(expected, actual),
-        }
+    let verdict = |number| match (
+        expected_regions.get(&number).copied(),
+        actual_regions.get(&number).copied(),
+    ) {
+        _ if frame_differs => different(Some(expected), Some(actual)),
+        (None, None) => Verdict::Unsupported,
+        (expected, actual) if expected == actual => Verdict::Identical,
+        (expected, actual) => different(expected, actual),
     };
     (batch.first..).take(batch.blocks.len()).map(verdict).collect()
 }
@@ -73,7 +77,8 @@ fn verdicts(batch: Batch, expected: &str, actual: &str) -> Vec<Verdict> {
 fn regions(output: &str) -> HashMap<usize, &str> {
     if output.starts_with('{') {
         let bodies = output.split("\n    {\n").filter_map(|rest| rest.split_once("\n    }"));
-        let number = |body: &str| body.split_once("\"Name\": \"b")?.1.split_once('"')?.0.parse().ok();
+        let number =
+            |body: &str| body.split_once("\"Name\": \"b")?.1.split_once('"')?.0.parse().ok();
         return bodies.filter_map(|(body, _)| Some((number(body)?, body))).collect();
     }
     let mut pieces = output.split("] Code Region - b").skip(1).peekable();

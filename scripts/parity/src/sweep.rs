@@ -97,7 +97,8 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
         flags.extend_from_slice(&arguments.flag);
         let batch = Batch { first: index * size, blocks, flags: &flags };
         let verdicts = rivals.compare(batch)?.into_iter().enumerate();
-        let kinds = verdicts.map(|(at, verdict)| record(&rivals, batch.part(at, at + 1), verdict, &saved));
+        let kinds =
+            verdicts.map(|(at, verdict)| record(&rivals, batch.part(at, at + 1), verdict, &saved));
         Ok((&model.name, kinds.collect::<Result<Vec<_>>>()?))
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs).build()?;
