@@ -46,7 +46,7 @@ pub struct Counter {
 #[non_exhaustive]
 pub struct Resource {
     pub name: String,
-    /// For a group, the sum over its members.
+    /// For a group, the sum over its members, with one that the source lists twice counted twice.
     pub units: u32,
     /// -1 shares the micro-op buffer, 0 issues at dispatch, 1 issues in order, more is a queue.
     pub buffer_size: i32,
@@ -94,6 +94,12 @@ impl Machine {
 }
 
 impl Resource {
+    /// The units of its members, if it is a group.
+    pub(super) fn member_units(&self, machine: &Machine) -> Option<u32> {
+        let members = self.members.iter().map(|member| &machine.resources[member.index()]);
+        members.map(|member| member.units).reduce(u32::saturating_add)
+    }
+
     pub fn is_group(&self) -> bool {
         !self.members.is_empty()
     }

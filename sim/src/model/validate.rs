@@ -97,7 +97,6 @@ fn units_and_nesting(resource: &Resource, machine: &Machine) -> Result<(), Strin
     size("the buffer size", resource.buffer_size)?;
     require!(resource.buffer_size >= -1, "the buffer size must be -1 or more");
     if resource.is_group() {
-        let mut units = 0;
         for (position, id) in resource.members.iter().enumerate() {
             let member = find(*id, machine)?;
             require!(!member.is_group(), "its member `{}` is a group itself", member.name);
@@ -106,9 +105,9 @@ fn units_and_nesting(resource: &Resource, machine: &Machine) -> Result<(), Strin
                 "`{}` is listed twice",
                 member.name
             );
-            units += u64::from(member.units);
         }
-        require!(u64::from(resource.units) == units, "its members have {units} units in all");
+        require!(resource.units > 0, "it must have units");
+        size("the number of units", resource.units)?;
     } else {
         require!(
             (1..=MOST_RESOURCES).contains(&(resource.units as usize)),

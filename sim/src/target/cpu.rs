@@ -37,15 +37,16 @@ pub(super) fn model(triple: &Triple, cpu: &CpuInfo) -> Result<Model, TargetError
 }
 
 /// For each model, the CPU that it is named after, or else the one with the most features.
-pub(super) fn one_per_model(architecture: Architecture) -> impl Iterator<Item = &'static CpuInfo> {
-    let isa = InstructionSet::of(architecture);
+pub(super) fn one_per_model(
+    isa: &'static InstructionSet,
+) -> impl Iterator<Item = &'static CpuInfo> {
     let models: BTreeSet<&str> = isa.cpus().filter_map(|cpu| cpu.model.as_deref()).collect();
     models.into_iter().filter_map(move |model| {
         let feature_count = |cpu: &CpuInfo| {
             (0..isa.features().len() as u16).filter(|&bit| cpu.features.has(bit)).count()
         };
-        namesake(isa, model)
-            .or_else(|| users(isa, model).min_by_key(|cpu| Reverse(feature_count(cpu))))
+        let most_able = |cpu: &&CpuInfo| (is_for_tuning(isa, cpu), Reverse(feature_count(cpu)));
+        namesake(isa, model).or_else(|| users(isa, model).min_by_key(most_able))
     })
 }
 
@@ -60,18 +61,17 @@ pub(super) fn namesake(isa: &'static InstructionSet, model: &str) -> Option<&'st
         "SkylakeServer" => "skylakeavx512",
         name => name,
     };
-    users(isa, model).find(|cpu| letters(&cpu.name) == letters(wanted))
+    users(isa, model).find(|cpu| letters(&cpu.name) == letters(wanted) && !is_for_tuning(isa, cpu))
 }
 
 /// RISC-V has names such as `rocket` that are only for tuning: they have no register width.
+pub(super) fn is_for_tuning(isa: &InstructionSet, cpu: &CpuInfo) -> bool {
+    let has = |name| isa.feature_named(name).is_some_and(|bit| cpu.features.has(bit));
+    isa.architecture() == Architecture::RiscV && !has("32bit") && !has("64bit")
+}
+
 fn users(isa: &'static InstructionSet, model: &str) -> impl Iterator<Item = &'static CpuInfo> {
-    let has =
-        |cpu: &CpuInfo, name| isa.feature_named(name).is_some_and(|bit| cpu.features.has(bit));
-    isa.cpus().filter(move |cpu| {
-        let is_whole =
-            isa.architecture() != Architecture::RiscV || has(cpu, "32bit") || has(cpu, "64bit");
-        cpu.model.as_deref() == Some(model) && cpu.alias_of.is_none() && is_whole
-    })
+    isa.cpus().filter(move |cpu| cpu.model.as_deref() == Some(model) && cpu.alias_of.is_none())
 }
 
 fn native(triple: &Triple) -> Option<&'static CpuInfo> {

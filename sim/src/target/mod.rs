@@ -77,10 +77,15 @@ impl Target {
         Self::assemble(triple, name, features, attributes, Arc::new(model))
     }
 
-    /// A CPU for each built-in model of an architecture.
+    /// A CPU for each built-in model of an architecture. One that is only a name for tuning, as
+    /// RISC-V's `generic-ooo` is, gets its instruction set from [`Self::attributes`].
     pub fn one_per_model(architecture: Architecture) -> Vec<Self> {
-        let open = |cpu: &CpuInfo| Self::new(&cpu.triple, &cpu.name, "").ok();
-        cpu::one_per_model(architecture).filter_map(open).collect()
+        let isa = InstructionSet::of(architecture);
+        let open = |cpu: &CpuInfo| {
+            let attributes = if cpu::is_for_tuning(isa, cpu) { "+rva23u64" } else { "" };
+            Self::new(&cpu.triple, &cpu.name, attributes).expect("a built-in CPU opens")
+        };
+        cpu::one_per_model(isa).map(open).collect()
     }
 
     /// LLVM's name for the CPU that this runs on, or `generic`.
@@ -208,7 +213,7 @@ impl Target {
     }
 
     /// The `-mattr` list, in lower case and with a sign on each item.
-    pub(crate) fn attributes(&self) -> &str {
+    pub fn attributes(&self) -> &str {
         &self.attributes
     }
 
