@@ -30,22 +30,26 @@ impl Batch<'_> {
     }
 }
 
-/// The CPUs that share a model, each with a triple that it can run.
+/// The CPUs that share a model, each as the flags that select it.
 pub struct Model {
     pub name: String,
-    cpus: Vec<(String, String)>,
+    cpus: Vec<Vec<String>>,
 }
 
 /// Every model of the triple's instruction set, or those of `only` if that names CPUs.
 pub fn models(triple: &str, only: &[String]) -> Result<Vec<Model>> {
     let isa = InstructionSet::of(Triple::parse(triple)?.architecture());
     let mut models = BTreeMap::<_, Vec<_>>::new();
-    // Some RISC-V models have only 32-bit CPUs.
-    for triple in [triple.to_owned(), triple.replace("riscv64", "riscv32")] {
+    // Some RISC-V models have only CPUs of no width, or of 32 bits.
+    let narrow = triple.replace("riscv64", "riscv32");
+    for (triple, attribute) in [(triple, None), (&narrow, None), (triple, Some("+64bit"))] {
         let mut found = BTreeMap::<_, Vec<_>>::new();
         for cpu in isa.cpus().filter(|cpu| only.is_empty() || only.contains(&cpu.name)) {
-            if let (Some(model), Ok(_)) = (&cpu.model, Target::new(&triple, &cpu.name, "")) {
-                found.entry(model.clone()).or_default().push((triple.clone(), cpu.name.clone()));
+            let runs = Target::new(triple, &cpu.name, attribute.unwrap_or_default()).is_ok();
+            if let Some(model) = cpu.model.clone().filter(|_| runs) {
+                let mut flags = vec![format!("-mtriple={triple}"), format!("-mcpu={}", cpu.name)];
+                flags.extend(attribute.map(|attribute| format!("-mattr={attribute}")));
+                found.entry(model).or_default().push(flags);
             }
         }
         found.append(&mut models);
@@ -68,8 +72,7 @@ pub enum Knobs {
 impl Model {
     /// The flags that select one of the CPUs and set the knobs.
     pub fn draw_flags(&self, knobs: Knobs, rng: &mut Rng) -> Vec<String> {
-        let (triple, cpu) = &self.cpus[rng.usize(..self.cpus.len())];
-        let mut flags = vec![format!("-mtriple={triple}"), format!("-mcpu={cpu}")];
+        let mut flags = self.cpus[rng.usize(..self.cpus.len())].clone();
         for (level, name, percent, values) in KNOBS {
             if *level <= knobs && rng.u32(..100) < *percent {
                 flags.push(format!("-{name}={}", rng.u32(values.clone())));

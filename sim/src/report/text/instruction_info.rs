@@ -84,7 +84,7 @@ impl<'a> InfoTable<'a> {
 
         out.text(" ").number(info.micro_ops);
         out.pad(next() + 1).number(info.latency);
-        out.pad(next()).fixed(info.reciprocal_throughput, 2);
+        out.pad(next()).rounded(info.reciprocal_throughput, 2);
         out.pad(next() + 1).text(mark(lowered.may_load(), b"*"));
         out.pad(next() + 1).text(mark(lowered.may_store(), b"*"));
         out.pad(next() + 1).text(mark(lowered.has_side_effects(), b"U"));
