@@ -52,6 +52,8 @@ pub enum Event<'a> {
     #[non_exhaustive]
     CycleEnded {
         cycles: u64,
+        /// The slots in use. An in-order machine has none.
+        reorder_buffer: u32,
     },
     /// Whole periods of a repeating state were left out. Later events do not count them.
     #[non_exhaustive]

@@ -4,10 +4,12 @@
 //! sees what happens; a [`Stage`], a [`SchedulerStrategy`] or a [`ResourceStrategy`] changes it.
 
 mod bits;
+mod dataflow;
 mod error;
 mod event;
 mod extension;
 mod fast_forward;
+mod invariants;
 mod listener;
 mod lower;
 mod options;
@@ -26,7 +28,9 @@ pub use resource_masks::{ResourceMasks, TooManyResources};
 pub use simulator::Simulator;
 
 pub(crate) use bits::set_bits;
+pub(crate) use dataflow::{Flow, walk as walk_dataflow};
 pub(crate) use extension::Extensions;
 pub(crate) use fast_forward::Snapshot;
+pub(crate) use invariants::check as check_invariants;
 pub(crate) use listener::{Detail, Listener, Operand, Pressure};
 pub(crate) use pipeline::simulate;

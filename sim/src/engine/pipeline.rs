@@ -81,7 +81,8 @@ impl Run {
                 }
             }
             stages.cycle_end(core, cycles);
-            core.listener.event(core.now, Event::CycleEnded { cycles });
+            let reorder_buffer = core.retire_control.used();
+            core.listener.event(core.now, Event::CycleEnded { cycles, reorder_buffer });
             core.now += cycles;
             if self.fast_forward.is_due(core.entry.position()) {
                 self.fast_forward.look(core, &stages)?;

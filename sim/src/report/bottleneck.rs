@@ -42,6 +42,12 @@ pub enum Dependency {
     Resource(ResourceId),
 }
 
+impl Dependency {
+    pub(super) fn through(register: Option<Register>) -> Self {
+        register.map_or(Self::Memory, Self::Register)
+    }
+}
+
 impl Bottlenecks {
     pub fn were_found(&self) -> bool {
         self.stalled && self.pressure_cycles > 0

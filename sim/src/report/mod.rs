@@ -11,10 +11,12 @@ mod layout;
 mod pressure;
 mod printer;
 mod statistics;
+mod steady_state;
 mod text;
 mod timeline;
 mod upstream_bug;
 mod views;
+mod waits;
 
 pub use analysis::{Analysis, InstructionInfo, Summary};
 pub use bottleneck::{Bottlenecks, Dependency, DependencyEdge};
@@ -24,9 +26,11 @@ pub use statistics::{
     BufferUse, DispatchStatistics, Histogram, RegisterFileUse, RetireStatistics,
     SchedulerStatistics, Stalls,
 };
+pub use steady_state::{Bound, ChainLink, SteadyState};
 pub use timeline::{Timeline, TimelineRow, WaitTimes};
 pub use upstream_bug::UpstreamBug;
 pub use views::Views;
+pub use waits::{InstructionWaits, Trace, TraceRow, Wait, WaitCause};
 
 pub(crate) use comparison::Comparison;
 pub(crate) use json::Json;
@@ -54,4 +58,8 @@ pub struct Report {
     pub register_files: Option<Vec<RegisterFileUse>>,
     pub resource_pressure: Option<ResourcePressure>,
     pub timeline: Option<Timeline>,
+    pub steady_state: Option<SteadyState>,
+    /// One for each instruction of the block.
+    pub waits: Option<Vec<InstructionWaits>>,
+    pub trace: Option<Trace>,
 }

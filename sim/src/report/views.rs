@@ -11,6 +11,10 @@ pub struct Views {
     pub register_file_stats: bool,
     pub resource_pressure: bool,
     pub timeline: bool,
+    pub steady_state: bool,
+    pub explain: bool,
+    /// The dependencies and waits of each row of the timeline.
+    pub trace: bool,
     /// 0 means 10.
     pub timeline_max_iterations: u64,
     /// 0 means no limit.
@@ -23,6 +27,7 @@ impl Views {
         Self::every(false)
     }
 
+    /// Those of `-all-views`.
     pub fn all() -> Self {
         Self::every(true)
     }
@@ -38,6 +43,9 @@ impl Views {
             register_file_stats: enabled,
             resource_pressure: enabled,
             timeline: enabled,
+            steady_state: false,
+            explain: false,
+            trace: false,
             timeline_max_iterations: 0,
             timeline_max_cycles: 80,
         }

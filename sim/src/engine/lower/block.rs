@@ -99,7 +99,7 @@ pub(crate) struct Write {
     pub register: Register,
     pub latency: u32,
     kind: u16,
-    pub(super) renamed_as: Register,
+    pub renamed_as: Register,
     pub(super) clears_super_registers: bool,
     /// It keeps the rest of the renamed register, so it depends on the previous write.
     pub is_partial: bool,

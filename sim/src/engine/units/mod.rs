@@ -10,7 +10,7 @@ mod scheduler;
 mod timers;
 
 pub(super) use load_store_unit::{GroupId, LoadStoreUnit};
-pub(super) use register_file::RegisterFile;
+pub(super) use register_file::{Producer, RegisterFile};
 pub(super) use resource_manager::ResourceManager;
 pub(super) use retire_control_unit::RetireControlUnit;
 pub(super) use scheduler::Scheduler;

@@ -24,6 +24,10 @@ impl RetireControlUnit {
         self.capacity
     }
 
+    pub fn used(&self) -> u32 {
+        self.used
+    }
+
     /// How many instructions may retire in a cycle.
     pub fn width(&self) -> u32 {
         self.width

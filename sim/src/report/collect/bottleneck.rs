@@ -183,7 +183,7 @@ impl Listener for BottleneckCollector<'_> {
                     _ => {}
                 }
             }
-            Event::CycleEnded { cycles } => self.end_cycles(cycles),
+            Event::CycleEnded { cycles, .. } => self.end_cycles(cycles),
             Event::FastForwarded { iterations, .. } => {
                 self.instructions -= iterations * self.block.len() as u64
             }

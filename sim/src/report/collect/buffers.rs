@@ -86,7 +86,7 @@ impl Listener for SchedulerCollector<'_> {
                 self.change_scheduler_queues(instruction, -1);
             }
             Event::Executed(instruction) => self.change_memory_queues(instruction, -1),
-            Event::CycleEnded { cycles } => {
+            Event::CycleEnded { cycles, .. } => {
                 self.micro_ops.end_cycles(cycles);
                 for index in set_bits(self.touched) {
                     self.max[index] = self.max[index].max(self.used[index]);
@@ -160,7 +160,7 @@ impl Listener for RetireCollector<'_> {
                 self.used -= i64::from(self.block.instructions()[instruction.index].micro_ops);
                 self.instructions.add(1);
             }
-            Event::CycleEnded { cycles } => {
+            Event::CycleEnded { cycles, .. } => {
                 self.instructions.end_cycles(cycles);
                 if self.used >= 0 || self.wraps_below_zero {
                     let shown = u64::try_from(self.used).unwrap_or((self.used as u32).into());

@@ -57,7 +57,7 @@ impl Listener for DispatchCollector {
             Event::Stalled { cause, .. } => {
                 self.stalls_in_this_cycle |= row_of(cause).map_or(0, |row| 1 << row)
             }
-            Event::CycleEnded { cycles } => {
+            Event::CycleEnded { cycles, .. } => {
                 self.micro_ops.end_cycles(cycles);
                 set_bits(std::mem::take(&mut self.stalls_in_this_cycle))
                     .for_each(|row| self.stalls[row] += cycles);

@@ -2,7 +2,7 @@ use std::ops::{Index, IndexMut};
 
 use crate::engine::{Block, Instance, Options};
 
-/// A value for each instruction from its dispatch to its issue.
+/// A value for each instruction that has been dispatched, until it is removed.
 pub(super) struct InFlight<T> {
     /// A ring with room for all that the reorder buffer can hold.
     values: Vec<T>,

@@ -1,14 +1,18 @@
 //! Fills a [`Report`] from the events of a simulation: one listener for each view.
 
 mod bottleneck;
+mod bounds;
 mod buffers;
 mod critical_sequence;
 mod dispatch;
 mod in_flight;
 mod pressure;
 mod register_files;
+mod steady_state;
 mod summary;
+mod tally;
 mod timeline;
+mod waits;
 
 pub use pressure::instruction_tables;
 
@@ -21,6 +25,7 @@ use pressure::PressureCollector;
 use register_files::RegisterFileCollector;
 use summary::SummaryCollector;
 use timeline::TimelineCollector;
+use waits::WaitCollector;
 
 /// Simulates the block and collects the views.
 ///
@@ -75,7 +80,50 @@ pub fn simulate(
     report.retire = retire.map(|retire| retire.finish(&mut report.upstream_bugs));
     report.timeline = timeline.map(TimelineCollector::finish);
     report.bottlenecks = bottlenecks.map(BottleneckCollector::finish);
+    if views.explain || views.trace {
+        explain(block, options, views, &mut report)?;
+    }
+    if views.steady_state && !block.is_empty() {
+        report.steady_state = Some(steady_state::find(block, options)?);
+    }
+    if options.check_invariants {
+        check_totals(&report, engine::check_invariants(block, options)?)?;
+    }
     Ok(report)
+}
+
+/// A run of its own, which keeps the cost of asking why out of all other runs.
+fn explain(
+    block: &Block,
+    options: &Options,
+    views: &Views,
+    report: &mut Report,
+) -> Result<(), SimulationError> {
+    let traced = if views.trace { timeline::rows(block, options, views) } else { 0 };
+    let mut collector = WaitCollector::new(block, options, traced);
+    engine::simulate(block, options, Extensions::default(), &mut collector)?;
+    let (waits, trace) = collector.finish();
+    (report.waits, report.trace) = (views.explain.then_some(waits), views.trace.then_some(trace));
+    Ok(())
+}
+
+/// The report may have skipped cycles. The checked run skipped none.
+fn check_totals(report: &Report, checked_cycles: u64) -> Result<(), SimulationError> {
+    let sum = |histogram: &Histogram| histogram.entries().map(|(_, cycles)| cycles).sum();
+    let totals = [
+        ("summary", Some(report.total_cycles)),
+        ("dispatch histogram", report.dispatch.as_ref().map(|it| sum(&it.micro_ops_per_cycle))),
+        ("issue histogram", report.scheduler.as_ref().map(|it| sum(&it.micro_ops_per_cycle))),
+        ("retire histogram", report.retire.as_ref().map(|it| sum(&it.instructions_per_cycle))),
+    ];
+    for (name, total) in totals {
+        if let Some(total) = total.filter(|&total| total != checked_cycles) {
+            let message =
+                format!("the {name} counts {total} cycles, and the run took {checked_cycles}");
+            return Err(SimulationError::Invariant { cycle: checked_cycles, message });
+        }
+    }
+    Ok(())
 }
 
 /// Counts something in each cycle, and keeps a histogram of the counts.

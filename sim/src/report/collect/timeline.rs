@@ -8,10 +8,13 @@ pub(super) struct TimelineCollector {
     finished: u64,
 }
 
+pub(super) fn rows(block: &Block, options: &Options, views: &Views) -> u64 {
+    views.timeline_iterations(options.iteration_count()).saturating_mul(block.len() as u64)
+}
+
 impl TimelineCollector {
     pub fn new(block: &Block, options: &Options, views: &Views) -> Self {
-        let length =
-            views.timeline_iterations(options.iteration_count()).saturating_mul(block.len() as u64);
+        let length = rows(block, options, views);
         let timeline = Timeline { max_cycles: views.timeline_max_cycles, ..Timeline::default() };
         Self { timeline, length, finished: 0 }
     }

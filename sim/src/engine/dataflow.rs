@@ -1,0 +1,88 @@
+//! The dependencies between instructions, whatever the machine's resources make of them.
+
+use super::units::{Producer, RegisterFile};
+use super::{Block, Instance, Lowered, Options};
+use crate::isa::Register;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Flow {
+    pub producer: Instance,
+    /// `None` if it is through memory.
+    pub register: Option<Register>,
+    /// From the producer's issue to the earliest issue of the consumer.
+    pub cycles: u64,
+}
+
+/// Visits the first `instructions` in program order, each with what it depends on. Every move that
+/// the register file allows to be eliminated is taken to be.
+pub(crate) fn walk(
+    block: &Block,
+    options: &Options,
+    instructions: u64,
+    mut visit: impl FnMut(Instance, &[Flow]),
+) {
+    let is_out_of_order = block.machine().is_out_of_order();
+    let mut registers = RegisterFile::new(block, options);
+    let mut memory = MemoryOrder { may_alias: !options.assume_no_alias, ..MemoryOrder::default() };
+    let (mut instruction, mut flows) = (Instance::default(), Vec::new());
+    for turn in 0..instructions {
+        let lowered = &block.instructions()[instruction.index];
+        flows.clear();
+        if !is_out_of_order || registers.eliminate_move(lowered, turn).is_none() {
+            let mut add = |producer: Producer, earlier_by: i64| {
+                let write = producer.written(block);
+                let cycles = (i64::from(write.latency) - earlier_by).max(0) as u64;
+                flows.push(Flow {
+                    producer: producer.instance(block),
+                    register: Some(write.register),
+                    cycles,
+                });
+            };
+            let reads = block.reads[lowered.reads.range()].iter();
+            for read in reads.filter(|read| !(read.is_independent && is_out_of_order)) {
+                registers.for_each_producer(read, |producer| {
+                    add(producer, block.advance(read, producer.written(block)))
+                });
+            }
+            registers.rename(instruction, lowered, turn, |_, write, producer| {
+                add(producer, write.latency.saturating_sub(1).into());
+            });
+            memory.order(instruction, lowered, &mut flows);
+        }
+        visit(instruction, &flows);
+        instruction = instruction.next(block.len());
+    }
+}
+
+/// The operations that a later one must see finished.
+#[derive(Default)]
+struct MemoryOrder {
+    may_alias: bool,
+    store: Option<Flow>,
+    store_barrier: Option<Flow>,
+    load_barrier: Option<Flow>,
+    /// Those since the last store or barrier.
+    loads: Vec<Flow>,
+}
+
+impl MemoryOrder {
+    fn order(&mut self, producer: Instance, lowered: &Lowered, flows: &mut Vec<Flow>) {
+        if !lowered.accesses_memory() {
+            return;
+        }
+        let this = Flow { producer, register: None, cycles: lowered.latency.into() };
+        flows.extend(self.store.filter(|_| self.may_alias));
+        flows.extend(if lowered.may_store { self.store_barrier } else { self.load_barrier });
+        if lowered.may_store || lowered.is_load_barrier {
+            let waits_for_loads = self.may_alias || !lowered.may_store;
+            flows.extend(self.loads.drain(..).filter(|_| waits_for_loads));
+        } else {
+            self.loads.push(this);
+        }
+        self.store = lowered.may_store.then_some(this).or(self.store);
+        self.store_barrier =
+            (lowered.may_store && lowered.is_store_barrier).then_some(this).or(self.store_barrier);
+        self.load_barrier =
+            (lowered.may_load && lowered.is_load_barrier).then_some(this).or(self.load_barrier);
+    }
+}

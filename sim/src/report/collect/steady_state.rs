@@ -1,0 +1,79 @@
+//! Finds the pace of the block as an endless loop, by running it until the machine repeats itself.
+
+use super::bounds;
+use super::tally::Tally;
+use crate::engine::{self, Block, Event, Extensions, Listener, Options, SimulationError, Stall};
+use crate::report::SteadyState;
+
+/// How long to look for a repeat, in instructions.
+const PATIENCE: u64 = 4_000_000;
+const FEWEST_ITERATIONS: u64 = 32;
+
+#[derive(Default)]
+struct Pace {
+    last_index: usize,
+    /// The cycle in which each iteration ended, until a period was found.
+    ends: Vec<u64>,
+    /// Its iterations and its cycles.
+    period: Option<(u64, u64)>,
+    stall: Option<Stall>,
+    stalls: Tally<Stall>,
+}
+
+pub(super) fn find(block: &Block, options: &Options) -> Result<SteadyState, SimulationError> {
+    let iterations = (PATIENCE / block.len() as u64).max(FEWEST_ITERATIONS);
+    let endless = Options { iterations, fast_forward: true, ..options.clone() };
+    let mut pace = Pace { last_index: block.len() - 1, ..Pace::default() };
+    engine::simulate(block, &endless, Extensions::default(), &mut pace)?;
+
+    let Pace { ends, period, stalls, .. } = pace;
+    let warm_up = period.map(|(iterations, cycles)| {
+        let pairs = ends.iter().zip(ends.get(iterations as usize..).unwrap_or_default());
+        pairs
+            .map(|(first, later)| later - first)
+            .rposition(|it| it != cycles)
+            .map_or(0, |last| last as u64 + 1)
+    });
+    // The middle of the run is clear of both the warm-up and the drain.
+    let (first, last) = (ends.len() / 4, ends.len() * 3 / 4);
+    let (iterations, cycles) =
+        period.unwrap_or_else(|| ((last - first) as u64, ends[last] - ends[first]));
+    let divisor = super::greatest_common_divisor(cycles, iterations);
+
+    let bounds = bounds::highest_first(block, options);
+    let is_explained = bounds[0].1 >= 0.95 * cycles as f64 / iterations as f64;
+    let main_stall =
+        stalls.largest_first().first().filter(|_| !is_explained).map(|&(stall, _)| stall);
+    Ok(SteadyState {
+        cycles: cycles / divisor,
+        iterations: iterations / divisor,
+        warm_up,
+        bounds,
+        main_stall,
+    })
+}
+
+impl Listener for Pace {
+    #[inline]
+    fn event(&mut self, cycle: u64, event: Event) {
+        match event {
+            Event::Retired(instruction) | Event::Lost(instruction)
+                if instruction.index == self.last_index && self.period.is_none() =>
+            {
+                self.ends.push(cycle);
+            }
+            Event::Stalled { cause, .. } => _ = self.stall.get_or_insert(cause),
+            Event::CycleEnded { cycles, .. } => {
+                self.stall.take().into_iter().for_each(|stall| self.stalls.add(stall, cycles))
+            }
+            Event::FastForwarded { periods, iterations, cycles } => {
+                self.period = Some((iterations / periods, cycles / periods))
+            }
+            _ => {}
+        }
+    }
+
+    fn counters(&mut self, visit: &mut dyn FnMut(&mut [u64])) {
+        visit(&mut self.stalls.counts);
+    }
+}

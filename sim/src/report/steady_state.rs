@@ -1,0 +1,45 @@
+use super::Dependency;
+use crate::engine::Stall;
+use crate::model::ResourceId;
+
+/// How fast the block runs as an endless loop, and why.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SteadyState {
+    /// `cycles / iterations` is the pace, in lowest terms.
+    pub cycles: u64,
+    pub iterations: u64,
+    /// The iterations before the pace is reached. `None` if the machine was not seen to repeat
+    /// itself, which makes the pace an estimate.
+    pub warm_up: Option<u64>,
+    /// Each lower bound on the cycles per iteration, the highest first. Never empty.
+    pub bounds: Vec<(Bound, f64)>,
+    /// The most frequent stall, given if no bound comes within a twentieth of the pace.
+    pub main_stall: Option<Stall>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Bound {
+    /// The micro-ops, at the dispatch width.
+    Dispatch,
+    Resource(ResourceId),
+    /// A loop-carried chain: each link feeds the next, and the last feeds the first.
+    Chain(Vec<ChainLink>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ChainLink {
+    /// The position in the block.
+    pub instruction: usize,
+    /// How the next link depends on it, and by how many cycles.
+    pub dependency: Dependency,
+    pub cycles: u64,
+}
+
+impl SteadyState {
+    pub fn cycles_per_iteration(&self) -> f64 {
+        self.cycles as f64 / self.iterations as f64
+    }
+}
