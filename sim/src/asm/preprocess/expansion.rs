@@ -102,7 +102,7 @@ impl Preprocessor<'_> {
         let mut play = |values: &[&str]| self.play(&definition, values, origin, origin.invocation);
         let result = match purpose {
             Purpose::Define(name) => {
-                self.macros.extend(name.zip(Some(Rc::new(definition))));
+                self.macros.extend(name.zip(Some(Rc::new(definition.named()))));
                 Ok(())
             }
             Purpose::Repeat(count) => (0..count).try_for_each(|_| play(&[])),
@@ -143,7 +143,7 @@ impl Preprocessor<'_> {
     ) -> Result<(), Exit> {
         let uses = definition.uses.replace(definition.uses.get() + 1);
         let bindings = Bindings { values, invocation: self.invocations, uses };
-        self.invocations += 1;
+        self.invocations += usize::from(definition.is_named);
         self.budget.statements += definition.body.len().max(1);
         if self.budget.statements > EXPANDED_STATEMENTS {
             return Err(self.too_much(origin));

@@ -15,6 +15,8 @@ pub(super) struct Macro {
     parameters: Vec<Parameter>,
     positions: FxHashMap<String, usize>,
     pub body: Vec<BodyLine>,
+    /// Only the uses of a named macro advance `\@`.
+    pub is_named: bool,
     /// What `\+` stands for.
     pub uses: Cell<usize>,
 }
@@ -65,6 +67,10 @@ impl Macro {
             definition.parameters.push(parameter);
         }
         Ok(definition)
+    }
+
+    pub fn named(self) -> Self {
+        Self { is_named: true, ..self }
     }
 
     pub fn parameter_count(&self) -> usize {
