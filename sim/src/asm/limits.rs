@@ -14,6 +14,8 @@ pub(super) const EXPANDED_STATEMENTS: usize = 1_000_000;
 pub(super) const EXPANDED_BYTES: usize = 32 << 20;
 /// Macros, repetitions and included files inside one another.
 pub(super) const NESTING: usize = 100;
+/// Conditions inside one another. A recursive macro opens a few at each level.
+pub(super) const CONDITIONS: usize = 10_000;
 /// `.include` directives carried out.
 pub(super) const INCLUDES: usize = 10_000;
 /// Operands, signs and parentheses in one expression.

@@ -66,6 +66,16 @@ pub fn assemble(
     }
 }
 
+/// RISC-V's `add a0, a0, tp, %tprel_add(x)` is a plain `add` to the CPU, but has an opcode of its
+/// own that no model schedules, so llvm-mca refuses code that uses thread-local storage.
+pub(crate) fn schedule_thread_local_adds(target: &Target, regions: &mut [Region]) {
+    let Some(annotated) = target.isa().opcode_named("PseudoAddTPRel") else { return };
+    let instructions = regions.iter_mut().flat_map(|region| &mut region.instructions);
+    for instruction in instructions.filter(|instruction| instruction.opcode == annotated) {
+        instruction.scheduled_as = target.isa().opcode_named("ADD");
+    }
+}
+
 /// Gives the regions, and the dialect they are printed in.
 fn regions(
     target: &Target,

@@ -61,6 +61,8 @@ impl<'a> Job<'a> {
         let job = Self { settings, target, views, program, upstream_bugs: Mutex::default() };
         if settings.skip_unmodelled {
             job.drop_unmodelled(&mut regions, messages);
+        } else {
+            asm::schedule_thread_local_adds(target, &mut regions);
         }
         if regions.iter().all(|region| region.instructions.is_empty()) {
             return Err(Error::new("no assembly instructions found."));

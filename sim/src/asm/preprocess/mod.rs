@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, lower_case};
 use super::lexer::{Lexer, Punctuation};
-use super::limits::{INCLUDES, NESTING};
+use super::limits::{CONDITIONS, INCLUDES, NESTING};
 use super::log::{Log, Stop};
 use super::script::{Kind, Origin, Script, Statement};
 use super::source;
@@ -137,6 +137,10 @@ impl Preprocessor<'_> {
         if let Some(name) = &directive
             && self.condition(name, arguments, statement.origin)?
         {
+            if self.conditions.depth() > CONDITIONS {
+                let message = format!("conditions nest more than {CONDITIONS} deep");
+                return Err(self.log.stop(message, Some(statement.origin)).into());
+            }
             return Ok(());
         }
         if !self.conditions.is_active() {

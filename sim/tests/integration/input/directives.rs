@@ -133,3 +133,12 @@ fn the_way_a_file_was_saved_changes_nothing() {
         check(X86, &text, &["[A] incl %eax; incl %eax"]);
     }
 }
+
+#[test]
+fn a_riscv_thread_local_add_costs_what_a_plain_one_does() {
+    let cycles = |text| {
+        let command = mcasim::cli::Command::new(["-mtriple=riscv64", "-mcpu=sifive-u74"]);
+        command.input(text).run().regions[0].summary().total_cycles
+    };
+    assert_eq!(cycles("add a0, a0, tp, %tprel_add(seen)"), cycles("add a0, a0, tp"));
+}

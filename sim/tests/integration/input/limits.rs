@@ -19,7 +19,8 @@ fn a_file_that_includes_itself_is_refused() {
 }
 
 #[test]
-fn a_deep_expression_is_refused() {
+fn deep_conditions_and_expressions_are_refused() {
+    check_error(&".if 1\n".repeat(10_001), &["nest more than 10000 deep"]);
     check_error(&format!(".if {}1\n.endif", "(".repeat(100_000)), &["more than 256 terms"]);
 }
 
