@@ -16,9 +16,10 @@ pub enum Assembler {
 }
 
 impl Assembler {
-    /// Whether the `llvm-mc` that this would run is there, and of the right version.
-    pub fn finds_llvm_mc(&self) -> bool {
-        Tool::find(self, "").is_ok()
+    /// The `llvm-mc` that this would run, or why there is none of the right version.
+    #[doc(hidden)]
+    pub fn llvm_mc(&self) -> Result<PathBuf, String> {
+        Tool::find(self, "this").map(|tool| tool.0)
     }
 }
 

@@ -13,7 +13,7 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 const ADVICE: &str = "Install LLVM 22 (Debian and Ubuntu: apt install llvm-22; Homebrew: brew \
     install llvm@22), or name the program with -assembler=PATH";
 
-pub(in crate::asm) struct Tool(PathBuf);
+pub(in crate::asm) struct Tool(pub PathBuf);
 
 impl Tool {
     /// `purpose` tells the user what needs the program.

@@ -1,0 +1,75 @@
+# What the assembler reads.
+---
+name: aliases-are-printed
+triple: aarch64-linux-gnu
+cpu: neoverse-n1
+iterations: 1
+views: [instruction-info]
+asm: |
+  orr x0, xzr, x1
+  ubfm x2, x3, #4, #63
+  subs xzr, x0, #1
+  csinc w0, wzr, wzr, ne
+---
+name: relocations
+triple: aarch64-linux-gnu
+cpu: neoverse-n1
+iterations: 1
+views: [instruction-info]
+asm: |
+  adrp x0, table
+  add x0, x0, :lo12:table
+  ldr x1, [x0, :got_lo12:other]
+---
+name: markers-in-slash-comments
+triple: aarch64-linux-gnu
+cpu: neoverse-n1
+iterations: 10
+views: [summary]
+expect:
+  instructions: 10
+asm: |
+  mul x0, x0, x0
+  // LLVM-MCA-BEGIN inner
+  add x0, x0, #1
+  // LLVM-MCA-END
+---
+name: feature-is-missing
+triple: aarch64-linux-gnu
+cpu: cortex-a53
+iterations: 1
+views: [summary]
+expect:
+  exit_code: 1
+asm: |
+  sdot v0.4s, v1.16b, v2.16b
+---
+name: feature-is-added
+triple: aarch64-linux-gnu
+cpu: cortex-a53
+iterations: 1
+views: [instruction-info]
+flags: [-mattr=+dotprod]
+asm: |
+  sdot v0.4s, v1.16b, v2.16b
+---
+name: sme
+triple: aarch64-linux-gnu
+cpu: apple-m4
+iterations: 1
+views: [summary]
+flags: [-skip-unsupported-instructions=lack-sched]
+asm: |
+  smstart
+  fmopa za0.s, p0/m, p1/m, z0.s, z1.s
+  add x0, x0, #1
+---
+name: mach-o-listing
+triple: arm64-apple-macosx
+cpu: apple-m1
+iterations: 1
+views: [instruction-info]
+asm: |
+  adrp x8, _table@PAGE ; the page
+  ldr q0, [x8, _table@PAGEOFF]
+  fadd.4s v0, v0, v1

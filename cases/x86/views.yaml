@@ -1,0 +1,126 @@
+# Each view and format.
+---
+name: default-views
+triple: x86_64-linux-gnu
+cpu: skylake
+expect:
+  iterations: 100
+asm: |
+  vmulps (%rdi), %ymm0, %ymm1
+  vmovups %ymm1, (%rsi)
+  cpuid
+---
+name: critical-sequence-of-registers
+triple: x86_64-linux-gnu
+cpu: btver2
+iterations: 100
+views: [bottleneck-analysis]
+expect:
+  register_dependencies: 88.89
+asm: |
+  vmulps %xmm0, %xmm1, %xmm2
+  addl %eax, %ebx
+  vhaddps %xmm2, %xmm2, %xmm0
+---
+name: critical-sequence-of-resources
+triple: x86_64-linux-gnu
+cpu: btver2
+iterations: 100
+views: [bottleneck-analysis]
+expect:
+  bottleneck.resource[JFPA]: 88.29
+asm: |
+  vhaddps %xmm0, %xmm0, %xmm1
+  vaddps %xmm2, %xmm2, %xmm3
+---
+name: no-bottleneck
+triple: x86_64-linux-gnu
+cpu: skylake
+iterations: 100
+views: [summary, bottleneck-analysis]
+flags: [-dispatch=1]
+expect:
+  total_cycles: 203
+asm: |
+  addl $1, %eax
+  addl $1, %ebx
+---
+name: timeline-cut-at-a-cycle
+triple: x86_64-linux-gnu
+cpu: btver2
+iterations: 10
+views: [timeline]
+flags: [-timeline-max-cycles=25]
+asm: |
+  imulq %rax, %rax
+---
+name: timeline-without-a-limit
+triple: x86_64-linux-gnu
+cpu: btver2
+iterations: 6
+views: [timeline]
+flags: [-timeline-max-cycles=0]
+expect:
+  timeline.retired[5,0]: 128
+asm: |
+  vsqrtps %xmm0, %xmm0
+---
+name: all-statistics
+triple: x86_64-linux-gnu
+cpu: znver2
+iterations: 30
+views: [all-stats]
+asm: |
+  vfmadd231pd (%rdi), %ymm0, %ymm1
+  movq %rax, %rbx
+  vmovupd %ymm1, (%rsi)
+---
+# Each port that could take an instruction gets its share.
+name: instruction-tables
+triple: x86_64-linux-gnu
+cpu: haswell
+flags: [-instruction-tables]
+expect:
+  pressure.by_instruction[0,HWPort0]: 0.25
+asm: |
+  addq %rax, %rbx
+  vdivps (%rdi), %ymm0, %ymm1
+---
+name: instruction-tables-in-full
+triple: x86_64-linux-gnu
+cpu: skylake-avx512
+flags: [-instruction-tables=full]
+asm: |
+  addq (%rdi), %rbx
+  vdivps %zmm2, %zmm0, %zmm1
+---
+name: json
+triple: x86_64-linux-gnu
+cpu: btver2
+iterations: 2
+views: [all-views]
+flags: [-json]
+expect:
+  json[/CodeRegions/0/SummaryView/TotalCycles]: 9
+asm: |
+  imull %eax, %eax
+---
+name: encodings
+triple: x86_64-linux-gnu
+cpu: skylake
+iterations: 1
+views: [instruction-info]
+flags: [-show-encoding]
+asm: |
+  movabsq $81985529216486895, %rax
+  vpaddd 64(%rdi,%rcx,4), %ymm0, %ymm1
+---
+name: immediates-in-hexadecimal
+triple: x86_64-linux-gnu
+cpu: skylake
+iterations: 1
+views: [instruction-info]
+flags: [-print-imm-hex]
+asm: |
+  addq $-200, 64(%rdi)
+  shll $5, %eax

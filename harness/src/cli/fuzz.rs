@@ -1,0 +1,102 @@
+//! `mcacheck fuzz`
+
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use mcasim::{Target, Triple};
+
+use super::programs::{self, Programs};
+use crate::corpus;
+use crate::error::{Error, Result};
+use crate::fuzz::{Campaign, Cpu, Source};
+use crate::output::Destinations;
+use crate::results::Results;
+use crate::subject::NATIVE;
+
+const DEFAULT_COUNT: usize = 1000;
+const DEFAULT_TRIPLE: &str = "x86_64";
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// The target [default: x86, AArch64 and RISC-V; x86_64 with --corpus]
+    #[arg(long)]
+    triple: Option<String>,
+    /// The CPUs, separated by commas [default: one for every model]
+    #[arg(long, value_delimiter = ',')]
+    cpu: Vec<String>,
+    /// Features to add or remove, as for -mattr
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true, requires = "triple")]
+    mattr: Option<String>,
+    /// The same seed and options give the same blocks [default: random]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// How many blocks [default: 1000, or no limit with --time]
+    #[arg(long, value_name = "N")]
+    count: Option<NonZeroUsize>,
+    /// Draw no more blocks after this long: seconds, or such as 10m or 1h
+    #[arg(long, value_parser = programs::duration)]
+    time: Option<Duration>,
+    /// Take the blocks from assembly files, BHive rows (.csv) or folders of them
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    corpus: Vec<PathBuf>,
+    /// The most iterations to simulate a block for
+    #[arg(long, value_name = "N", default_value = "100")]
+    max_iterations: NonZeroU32,
+    /// Where the cases of the findings go
+    #[arg(long, value_name = "DIR", default_value = "findings")]
+    out: PathBuf,
+    #[command(flatten)]
+    programs: Programs,
+    #[command(flatten)]
+    destinations: Destinations,
+}
+
+impl Options {
+    pub fn run(self) -> Result<ExitCode> {
+        self.programs.start()?;
+        let cpus = self.cpus()?;
+        let (subject, upstream) = (self.programs.subject()?, self.programs.upstream()?);
+        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        let source = match &self.corpus[..] {
+            [] => Source::whole_isa(&cpus[0].target)?,
+            paths => Source::corpus(corpus::read(paths, &cpus[0].target)?, seed),
+        };
+        let campaign = Campaign {
+            subject: &subject,
+            upstream: &upstream,
+            cpus,
+            source,
+            seed,
+            count: self
+                .count
+                .map(NonZeroUsize::get)
+                .or(self.time.is_none().then_some(DEFAULT_COUNT)),
+            time: self.time,
+            max_iterations: self.max_iterations.get(),
+            shard: self.programs.shard,
+            out: &self.out,
+        };
+        self.destinations.publish(&Results::new(vec![campaign.run()?]))
+    }
+
+    /// At least one.
+    fn cpus(&self) -> Result<Vec<Cpu>> {
+        let default = (!self.corpus.is_empty() || !self.cpu.is_empty()).then_some(DEFAULT_TRIPLE);
+        let Some(triple) = self.triple.as_deref().or(default) else {
+            let targets = NATIVE.into_iter().flat_map(Target::one_per_model);
+            return targets.map(|target| Cpu::new(target.triple(), target.cpu(), None)).collect();
+        };
+        let cpu = |name: &str| Cpu::new(triple, name, self.mattr.as_deref());
+        if !self.cpu.is_empty() {
+            return self.cpu.iter().map(|name| cpu(name)).collect();
+        }
+        // Some models have no CPU of the triple's width.
+        let models =
+            Target::one_per_model(Triple::parse(triple).map_err(Error::other)?.architecture());
+        let (fitting, unfit): (Vec<_>, Vec<_>) =
+            models.iter().map(|model| cpu(model.cpu())).partition(Result::is_ok);
+        if fitting.is_empty() { unfit } else { fitting }.into_iter().collect()
+    }
+}

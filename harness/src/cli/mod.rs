@@ -1,0 +1,55 @@
+//! The command line: a module per subcommand.
+
+mod fuzz;
+mod import;
+mod init;
+mod merge;
+mod programs;
+mod record;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::output::terminal;
+
+/// Differential testing harness for mcasim and llvm-mca
+#[derive(Parser)]
+#[command(name = "mcacheck", version)]
+#[command(after_help = "Exit code: 0 if all is well, 1 for a mismatch, 2 if something cannot run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check cases against their goldens, and against llvm-mca on request
+    Run(run::Options),
+    /// Write a starter suite
+    Init(init::Options),
+    /// Compare random blocks with llvm-mca, and write each kind of mismatch as a small case
+    Fuzz(fuzz::Options),
+    /// Turn LLVM's lit tests and plain assembly files into cases
+    Import(import::Options),
+    /// Run any command, and keep its outcome as a result that can be merged
+    Record(record::Options),
+    /// Join the JSON results of several runs and shards
+    Merge(merge::Options),
+}
+
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Run(options) => options.run(),
+        Command::Init(options) => options.run(),
+        Command::Fuzz(options) => options.run(),
+        Command::Import(options) => options.run(),
+        Command::Record(options) => options.run(),
+        Command::Merge(options) => options.run(),
+    };
+    result.unwrap_or_else(|error| {
+        terminal::say(terminal::RED, "error", error);
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,69 @@
+//! The options that say which programs are compared, and how the work is shared out.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+use crate::interrupt;
+use crate::output::terminal;
+use crate::shard::Shard;
+use crate::subject::{Binary, Builtin, Subject};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Programs")]
+pub(super) struct Programs {
+    /// Compare with llvm-mca 22 from PATH, or with BIN
+    #[arg(long, value_name = "BIN", require_equals = true)]
+    pub upstream: Option<Option<PathBuf>>,
+    /// Test this program, which takes llvm-mca's flags, in place of the built-in simulator
+    #[arg(long, value_name = "BIN")]
+    subject: Option<PathBuf>,
+    /// How long one run of another program may take: seconds, or such as 500ms, 2m or 1h
+    #[arg(long, value_name = "TIME", default_value = "30", value_parser = duration)]
+    timeout: Duration,
+    /// How many run at once [default: one per core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroU16>,
+    /// Do only part K of N of the work
+    #[arg(long, value_name = "K/N", default_value = "1/1")]
+    pub shard: Shard,
+}
+
+impl Programs {
+    /// Starts the threads, and from now on lets Ctrl-C end the run in good order.
+    pub fn start(&self) -> Result<()> {
+        let threads = self.jobs.map_or(0, |jobs| jobs.get().into());
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()
+            .map_err(Error::other)?;
+        interrupt::listen()
+    }
+
+    pub fn subject(&self) -> Result<Subject> {
+        match &self.subject {
+            Some(name) => Binary::named(name, self.timeout).map(Subject::Binary),
+            None => Ok(Subject::Builtin(Builtin::default())),
+        }
+    }
+
+    /// The program that was named, or else llvm-mca 22.
+    pub fn upstream(&self) -> Result<Binary> {
+        let Some(Some(name)) = &self.upstream else { return Binary::upstream(self.timeout) };
+        let binary = Binary::named(name, self.timeout)?;
+        if let Some(warning) = binary.version_warning().filter(|_| self.subject.is_none()) {
+            terminal::say(terminal::YELLOW, "warning", warning);
+        }
+        Ok(binary)
+    }
+}
+
+pub(super) fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
+    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+    (units.into_iter())
+        .find_map(|(unit, seconds)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * seconds))
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a time above zero, such as 90, 500ms, 10m or 1h")
+}

@@ -1,0 +1,120 @@
+//! Real code as basic blocks: from BHive rows, assembly files and objdump listings.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use mcasim::Target;
+use mcasim::asm::{self, Assembler};
+use mcasim::isa::Architecture;
+
+use crate::error::{Error, Result};
+use crate::{files, process};
+
+const EXTENSIONS: &[&str] = &["csv", "s", "asm"];
+/// A longer region, such as a whole file without markers, is cut into blocks of this length.
+const LONGEST_BLOCK: usize = 32;
+
+/// `movabsq $0x1234567812345678, %r15`, which parts the rows in the disassembler's output.
+const SEPARATOR_BYTES: &str = "49bf7856341278563412";
+const SEPARATOR_TEXT: &str = "$1311768465173141112, %r15";
+const DISASSEMBLER_TIMEOUT: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// Where it comes from: `file.csv:12`, or `file.s#3` for the third block of a file.
+    pub name: String,
+    /// An instruction each, in the target's default syntax.
+    pub lines: Vec<String>,
+}
+
+/// Reads files, and the `.csv`, `.s` and `.asm` files below folders.
+pub fn read(paths: &[PathBuf], target: &Target) -> Result<Vec<Block>> {
+    let mut blocks = Vec::new();
+    for path in paths {
+        for file in files::find(path, EXTENSIONS)? {
+            let text = files::read_text(&file)?;
+            let is_bhive = files::has_extension(&file, &["csv"]);
+            blocks.extend(if is_bhive {
+                bhive(&file, &text, target)
+            } else {
+                assembly(&file, &text, target)
+            }?);
+        }
+    }
+    if blocks.is_empty() {
+        return Err(Error::other("the corpus holds no instruction"));
+    }
+    Ok(blocks)
+}
+
+/// Goes through the assembler, so that a block needs no directive or macro of its file.
+fn assembly(path: &Path, text: &str, target: &Target) -> Result<Vec<Block>> {
+    let mut options = asm::Options::default();
+    options.output_variant = Some(0);
+    options.ignore_instruments = true;
+    let name = path.display().to_string();
+    let program = asm::assemble(target, &name, text, &options).map_err(Error::other)?;
+    let chunks = program.regions.iter().flat_map(|region| region.lines.chunks(LONGEST_BLOCK));
+    let block = |(number, lines): (usize, &[asm::Line])| Block {
+        name: format!("{name}#{number}"),
+        lines: lines.iter().map(|line| one_line(&line.text)).collect(),
+    };
+    Ok((1..).zip(chunks).map(block).collect())
+}
+
+/// A row is `hex bytes,frequency`.
+fn bhive(path: &Path, text: &str, target: &Target) -> Result<Vec<Block>> {
+    let malformed =
+        |line, message: &str| Error::Malformed { path: path.into(), line, message: message.into() };
+    if target.architecture() != Architecture::X86 {
+        return Err(malformed(1, "BHive rows are x86-64 code"));
+    }
+    let mut rows = Vec::new();
+    for (number, row) in (1..).zip(text.lines()) {
+        let hex = row.split([',', ';', '\t']).next().unwrap_or_default().trim_matches([' ', '"']);
+        if hex.len() % 2 == 1 || !hex.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+            return Err(malformed(
+                number,
+                "expected a BHive row: bytes in hexadecimal, a comma, a frequency",
+            ));
+        }
+        rows.extend((!hex.is_empty()).then_some((number, hex)));
+    }
+    let blocks = disassemble(rows.iter().map(|&(_, hex)| hex))?;
+    if blocks.len() != rows.len() {
+        return Err(Error::other(format!("{}: a row ends inside an instruction", path.display())));
+    }
+    let block =
+        |((number, _), lines)| Block { name: format!("{}:{number}", path.display()), lines };
+    Ok(rows.into_iter().zip(blocks).map(block).filter(|block| !block.lines.is_empty()).collect())
+}
+
+fn disassemble<'a>(rows: impl Iterator<Item = &'a str>) -> Result<Vec<Vec<String>>> {
+    let llvm_mc = Assembler::LlvmMc
+        .llvm_mc()
+        .map_err(|error| Error::other(format!("BHive rows need a disassembler: {error}")))?;
+    let mut input = String::new();
+    for hex in rows.flat_map(|row| [row, SEPARATOR_BYTES]) {
+        (0..hex.len())
+            .step_by(2)
+            .for_each(|start| input.extend(["0x", &hex[start..start + 2], " "]));
+        input.push('\n');
+    }
+    let arguments = ["--disassemble".into(), "-triple=x86_64".into()];
+    let output = process::run(&llvm_mc, &arguments, &input, DISASSEMBLER_TIMEOUT)
+        .map_err(|fault| Error::other(format!("llvm-mc {fault}")))?;
+
+    let (mut blocks, mut lines) = (Vec::new(), Vec::new());
+    for line in output.stdout.lines().map(|line| one_line(line.split('#').next().unwrap_or(line))) {
+        if line.ends_with(SEPARATOR_TEXT) {
+            blocks.push(std::mem::take(&mut lines));
+        } else if !line.is_empty() && !line.starts_with('.') {
+            lines.push(line);
+        }
+    }
+    Ok(blocks)
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,174 @@
+//! Groups mismatches by cause, and keeps a case for each group on disk.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::batch::{self, Batch, Comparer, Mismatch, Verdict};
+use super::shrink::{Shrinker, Witness};
+use super::signature::{Signature, Symptom};
+use crate::case::Draft;
+use crate::compare::divergence::Divergence;
+use crate::error::Result;
+use crate::results::{Entry, Problem, Status};
+use crate::runner::{Goldens, Runner};
+use crate::subject::Job;
+use crate::{files, interrupt};
+
+/// Shrinking is dear. Past this many, mismatches of one signature join its first group unseen.
+const SHRINKS_PER_SIGNATURE: usize = 8;
+const EXAMPLES_KEPT: usize = 8;
+
+pub(super) struct Findings<'a> {
+    comparer: Comparer<'a>,
+    out: &'a Path,
+    seed: u64,
+    groups: Vec<Group>,
+    shrinks: HashMap<Signature, usize>,
+}
+
+struct Group {
+    name: String,
+    signature: Signature,
+    job: Job,
+    problem: Problem,
+    path: PathBuf,
+    hits: u64,
+    cpus: BTreeSet<String>,
+    examples: Vec<String>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(comparer: Comparer<'a>, out: &'a Path, seed: u64) -> Self {
+        Self { comparer, out, seed, groups: Vec::new(), shrinks: HashMap::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.groups.len()
+    }
+
+    pub fn add(&mut self, batch: &Batch, index: usize, mismatch: &Mismatch) -> Result<()> {
+        for Symptom { signature, mut example } in mismatch.symptoms() {
+            let limit = if signature.names_the_cause() { 1 } else { SHRINKS_PER_SIGNATURE };
+            let shrinks = self.shrinks.entry(signature.clone()).or_default();
+            *shrinks += 1;
+            let has_shrinks_left = *shrinks <= limit && !interrupt::requested();
+            let position = match self.groups.iter().position(|group| group.signature == signature) {
+                Some(position) if !has_shrinks_left => position,
+                _ => {
+                    let (name, job, shrunk) = self.isolate(batch, index, &signature);
+                    example = example.or(shrunk);
+                    match self.groups.iter().position(|group| group.name == name) {
+                        Some(position) => position,
+                        None => self.start_group(name, signature, job, mismatch)?,
+                    }
+                }
+            };
+            let group = &mut self.groups[position];
+            group.hits += 1;
+            group.cpus.insert(batch.setup.cpu.name.clone());
+            let example = example.map(|example| format!("{example} on {}", batch.setup.cpu.name));
+            let is_wanted =
+                |e: &String| group.examples.len() < EXAMPLES_KEPT && !group.examples.contains(e);
+            let example = example.filter(is_wanted);
+            group.examples.extend(example);
+        }
+        Ok(())
+    }
+
+    /// Writes each case again, with all that is known of its group by now.
+    pub fn finish(self) -> Result<Vec<Entry>> {
+        let entry = |group: &Group| {
+            let mut problem = group.problem.clone();
+            problem.details.insert(0, group.write(self.seed)?);
+            let mut entry = Entry::new(&group.name);
+            entry.add_problem(
+                Status::Failed,
+                problem.with_hint("reproduce", &self.runner().command(&group.path)),
+            );
+            entry.note = Some(group.spread());
+            Ok(entry)
+        };
+        self.groups.iter().map(entry).collect()
+    }
+
+    /// The name of the cause, the smallest job that shows it, and that job on one line.
+    fn isolate(
+        &self,
+        batch: &Batch,
+        index: usize,
+        signature: &Signature,
+    ) -> (String, Job, Option<String>) {
+        let shrinker = Shrinker { comparer: self.comparer, signature };
+        let witness = Witness { setup: batch.setup.clone(), block: batch.blocks[index].clone() };
+        if !shrinker.reproduces(&witness) && !interrupt::requested() {
+            let job = batch.setup.job(batch::as_regions(&batch.blocks));
+            return (format!("{signature}, only among other regions"), job, None);
+        }
+        let Witness { setup, block } = shrinker.shrink(witness);
+        let job = setup.job(batch::as_text(&block));
+        let divergence = (*signature == Signature::Timing)
+            .then(|| Divergence::search(self.comparer.subject, self.comparer.upstream, &job));
+        let name = match divergence.flatten() {
+            Some(divergence) => format!("{signature} of {}", divergence.stage()),
+            None => signature.to_string(),
+        };
+        let knobs: String = setup.knobs.iter().map(|knob| format!(" {knob}")).collect();
+        (name, job, Some(format!("`{}`{knobs}", block.join("; "))))
+    }
+
+    /// The case is written at once, so that no way of ending the run loses it.
+    fn start_group(
+        &mut self,
+        name: String,
+        signature: Signature,
+        job: Job,
+        seen: &Mismatch,
+    ) -> Result<usize> {
+        let verdict = self.comparer.compare_job(&job);
+        let mismatch = if let Verdict::Differs(mismatch) = &verdict { mismatch } else { seen };
+        let problem = match &mismatch.ours {
+            Ok(ours) => self.runner().upstream_mismatch(&job, ours, &mismatch.theirs),
+            Err(fault) => Problem::new(format!("{} {fault}", self.comparer.subject.name())),
+        };
+        let path = self.out.join(format!("{}-{}.yaml", files::slug(&name), self.seed));
+        let cpus = BTreeSet::from([job.cpu.clone()]);
+        let group =
+            Group { name, signature, job, problem, path, hits: 0, cpus, examples: Vec::new() };
+        group.write(self.seed)?;
+        self.groups.push(group);
+        Ok(self.groups.len() - 1)
+    }
+
+    fn runner(&self) -> Runner<'a> {
+        let Comparer { subject, upstream } = self.comparer;
+        Runner { subject, upstream: Some(upstream), goldens: Goldens::Ignore }
+    }
+}
+
+impl Group {
+    /// Such as `seen 3 times, on atom and btver2`.
+    fn spread(&self) -> String {
+        let times = if self.hits > 1 { format!("{} times", self.hits) } else { "once".into() };
+        match Vec::from_iter(self.cpus.iter().map(String::as_str)) {
+            few if few.len() <= 3 => format!("seen {times}, on {}", few.join(" and ")),
+            many => format!("seen {times}, on {} CPUs", many.len()),
+        }
+    }
+
+    fn write(&self, seed: u64) -> Result<String> {
+        let mut comment =
+            format!("Found by `mcacheck fuzz --seed {seed}`: {}; {}.\n", self.name, self.spread());
+        comment.extend(self.examples.iter().map(|example| format!("  {example}\n")));
+        let draft = Draft {
+            comment,
+            name: Some(files::slug(&self.name)),
+            triple: self.job.triple.clone(),
+            cpus: vec![self.job.cpu.clone()],
+            flags: self.job.flags.clone(),
+            exit_code: 0,
+            asm: self.job.stdin().into(),
+        };
+        let text = draft.to_string();
+        files::write(&self.path, &text).map(|()| text)
+    }
+}

@@ -1,0 +1,215 @@
+//! Draws the blocks of a batch.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use fastrand::Rng;
+use mcasim::Target;
+use mcasim::asm::{Sample, Sampler};
+use mcasim::engine::{self, Lowering};
+use mcasim::isa::{Decision, Instruction, InstructionSet, Opcode, Operand, Register};
+
+use super::batch::{Batch, Block, Setup};
+use super::knobs;
+use super::screen::{self, Fate};
+use crate::corpus;
+use crate::error::{Error, Result};
+
+const LONGEST_BLOCK: usize = 14;
+/// How often to draw for one line of a block before settling for less.
+const ATTEMPTS: usize = 12;
+
+/// A CPU under test.
+pub(crate) struct Cpu {
+    pub name: String,
+    pub attributes: Option<String>,
+    pub target: Target,
+    pools: OnceLock<Pools>,
+}
+
+pub(crate) enum Source {
+    WholeIsa,
+    /// In the order in which they are taken.
+    Corpus(Vec<corpus::Block>),
+}
+
+/// The opcodes behind the mechanisms that an even draw from thousands would seldom reach.
+struct Pools {
+    all: Vec<Opcode>,
+    memory: Vec<Opcode>,
+    /// Zero idioms, dependency breakers and moves that may be eliminated.
+    idioms: Vec<Opcode>,
+    partial_writes: Vec<Opcode>,
+}
+
+impl Cpu {
+    pub fn new(triple: &str, name: &str, attributes: Option<&str>) -> Result<Self> {
+        let target =
+            Target::new(triple, name, attributes.unwrap_or_default()).map_err(Error::other)?;
+        Ok(Self {
+            name: name.into(),
+            attributes: attributes.map(Into::into),
+            target,
+            pools: OnceLock::new(),
+        })
+    }
+}
+
+impl Source {
+    pub fn whole_isa(target: &Target) -> Result<Self> {
+        Sampler::new(target, 0).map(|_| Self::WholeIsa).ok_or_else(|| {
+            Error::other(format!(
+                "{} has no built-in assembler to draw from; pass --corpus",
+                target.triple()
+            ))
+        })
+    }
+
+    pub fn corpus(mut blocks: Vec<corpus::Block>, seed: u64) -> Self {
+        Rng::with_seed(seed).shuffle(&mut blocks);
+        Self::Corpus(blocks)
+    }
+
+    /// `numbers` count the blocks through the whole campaign.
+    pub(super) fn batch<'a>(
+        &self,
+        cpu: &'a Cpu,
+        numbers: Range<usize>,
+        max_iterations: u32,
+        rng: &mut Rng,
+    ) -> Batch<'a> {
+        let setup = Setup {
+            cpu,
+            iterations: knobs::iterations(max_iterations, rng),
+            knobs: knobs::draw(rng),
+        };
+        let keeps_unmodelled = setup.knobs.iter().any(|knob| knob == knobs::SKIP_UNMODELLED);
+        let mut blocks: Vec<Block> = match self {
+            Self::WholeIsa => Generator::new(cpu, keeps_unmodelled, rng.fork())
+                .map(|mut generator| numbers.map(|_| generator.block()).collect())
+                .unwrap_or_default(),
+            Self::Corpus(corpus) => {
+                let mut blocks: Vec<_> =
+                    numbers.map(|n| corpus[n % corpus.len()].lines.clone()).collect();
+                if !keeps_unmodelled {
+                    let mut fates = screen::fates(&cpu.target, blocks.iter().flatten()).into_iter();
+                    blocks
+                        .iter_mut()
+                        .for_each(|block| block.retain(|_| fates.next() != Some(Fate::Unmodelled)));
+                }
+                blocks
+            }
+        };
+        blocks.retain(|block| !block.is_empty());
+        Batch { setup, blocks }
+    }
+}
+
+struct Generator<'a> {
+    isa: &'static InstructionSet,
+    sampler: Sampler<'a>,
+    pools: &'a Pools,
+    /// `None` if unmodelled instructions are welcome.
+    lowering: Option<Lowering>,
+    rng: Rng,
+}
+
+impl<'a> Generator<'a> {
+    fn new(cpu: &'a Cpu, keeps_unmodelled: bool, mut rng: Rng) -> Option<Self> {
+        let sampler = Sampler::new(&cpu.target, rng.u64(..))?;
+        let pools = cpu.pools.get_or_init(|| Pools::new(&cpu.target, sampler.opcodes()));
+        let lowering =
+            (!keeps_unmodelled).then(|| Lowering::new(&cpu.target, &engine::Options::default()));
+        Some(Self { isa: cpu.target.isa(), sampler, pools, lowering, rng })
+    }
+
+    fn block(&mut self) -> Block {
+        let mut used = Vec::new();
+        let mut lines = Vec::new();
+        for _ in 0..self.rng.usize(1..=LONGEST_BLOCK) {
+            if let Some(sample) = self.line(&used) {
+                used.extend(registers(&sample.instruction).take(2));
+                lines.push(sample.text.replace('\t', " "));
+            }
+        }
+        lines
+    }
+
+    /// Most lines touch a register that an earlier one has used.
+    fn line(&mut self, used: &[Register]) -> Option<Sample> {
+        let Pools { all, memory, idioms, partial_writes } = self.pools;
+        let pool = [all, all, all, all, all, memory, memory, idioms, idioms, partial_writes];
+        let pool =
+            Some(pool[self.rng.usize(..pool.len())]).filter(|pool| !pool.is_empty()).unwrap_or(all);
+        let wants_dependency = !used.is_empty() && self.rng.u8(..4) != 0;
+        let mut independent = None;
+        for _ in 0..ATTEMPTS {
+            let Some(sample) = self.sample(pool, used) else { continue };
+            let overlaps = |register: Register| {
+                let info = self.isa.register(register);
+                info.sub_registers
+                    .iter()
+                    .chain(&info.super_registers)
+                    .chain([&register])
+                    .any(|r| used.contains(r))
+            };
+            if !wants_dependency || registers(&sample.instruction).any(overlaps) {
+                return Some(sample);
+            }
+            independent = Some(sample);
+        }
+        independent
+    }
+
+    fn sample(&mut self, pool: &[Opcode], used: &[Register]) -> Option<Sample> {
+        let opcode = *self.rng.choice(pool)?;
+        self.sampler.prefer_registers(used);
+        let mut sample = self.sampler.of(opcode)?;
+        // An idiom needs one register in several places.
+        if self.rng.u8(..4) == 0 || (self.rng.bool() && self.pools.idioms.contains(&opcode)) {
+            self.sampler.prefer_registers(&Vec::from_iter(registers(&sample.instruction).last()));
+            sample = self.sampler.of(opcode)?;
+        }
+        let is_welcome = self
+            .lowering
+            .as_mut()
+            .is_none_or(|lowering| lowering.check(&sample.instruction).is_ok());
+        is_welcome.then_some(sample)
+    }
+}
+
+fn registers(instruction: &Instruction) -> impl Iterator<Item = Register> {
+    instruction.operands().iter().filter_map(|operand| match *operand {
+        Operand::Register(register) if register != Register::NONE => Some(register),
+        _ => None,
+    })
+}
+
+impl Pools {
+    fn new(target: &Target, opcodes: &[Opcode]) -> Self {
+        let (isa, model) = (target.isa(), target.model());
+        let select = |wanted: &dyn Fn(Opcode) -> bool| {
+            opcodes.iter().copied().filter(|&o| wanted(o)).collect()
+        };
+        let writes_part = |opcode| {
+            let info = isa.opcode(opcode);
+            let class = info.operands.first().and_then(|operand| operand.register_class);
+            let register =
+                class.and_then(|class| isa.register_classes()[class.into()].members.first());
+            info.definitions > 0
+                && info.clears_super_registers == Decision::Always(0)
+                && register
+                    .is_some_and(|&register| !isa.register(register).super_registers.is_empty())
+        };
+        Self {
+            all: opcodes.into(),
+            memory: select(&|opcode| isa.opcode(opcode).may_load || isa.opcode(opcode).may_store),
+            idioms: select(&|opcode| {
+                let rule = model.rule(opcode);
+                rule.idiom != Decision::Always(None)
+                    || rule.is_eliminable_move != Decision::Always(false)
+            }),
+            partial_writes: select(&writes_part),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Results as one self-contained page.
+
+use mcasim::report::html::{Escaped, Page};
+
+use crate::results::{Diff, Entry, Problem, Results, Run};
+
+pub(crate) const STYLE: &str = include_str!("results.css");
+/// A page with many failures opens as a list of them.
+const ENTRIES_OPEN: usize = 3;
+
+pub(super) fn render(results: &Results) -> String {
+    let title = "mcacheck results";
+    let body =
+        format!("<h1>{title}</h1>\n{}", results.runs.iter().map(section).collect::<String>());
+    Page { title, style: STYLE, body: &body, script: "" }.to_string()
+}
+
+fn section(run: &Run) -> String {
+    let card = |(name, count)| format!("<div><b>{count}</b>{}</div>", Escaped(name));
+    let mut html = format!(
+        "<h2 class={}>{}</h2>\n<p class=muted>{}</p>\n<div class=cards>{}</div>\n",
+        if run.is_good() { "good" } else { "bad" },
+        Escaped(&run.heading()),
+        Escaped(&run.description),
+        run.tallies().into_iter().map(card).collect::<String>(),
+    );
+    if let Some(cause) = &run.incomplete {
+        html += &format!("<p class=bad>Incomplete: {}</p>\n", Escaped(cause));
+    }
+    let (bad, mut others): (Vec<_>, Vec<_>) =
+        run.entries.iter().partition(|entry| entry.status.is_bad());
+    html.extend(
+        bad.iter().enumerate().map(|(position, entry)| bad_entry(entry, position < ENTRIES_OPEN)),
+    );
+    if !run.orphans.is_empty() {
+        html +=
+            &format!("<h3>Goldens without a case</h3>\n{}", preformatted(&run.orphans.join("\n")));
+    }
+    if !others.is_empty() {
+        others.sort_by_key(|entry| std::cmp::Reverse(entry.status));
+        let rows: String = others.iter().map(|entry| table_row(entry)).collect();
+        html += &format!(
+            "<details><summary>{} without a problem</summary>\n<table>\n{rows}</table></details>\n",
+            others.len()
+        );
+    }
+    html
+}
+
+fn table_row(entry: &Entry) -> String {
+    let note = entry.note.as_deref().unwrap_or_default();
+    format!("<tr><td>{}<td>{}<td>{}\n", Escaped(&entry.name), entry.status.words(), Escaped(note))
+}
+
+fn bad_entry(entry: &Entry, is_open: bool) -> String {
+    format!(
+        "<details{}><summary><b class=bad>{}</b> {} <span class=muted>{}</span></summary>\n{}</details>\n",
+        if is_open { " open" } else { "" },
+        entry.status.words(),
+        Escaped(&entry.name),
+        Escaped(entry.note.as_deref().unwrap_or_default()),
+        entry.problems.iter().map(problem).collect::<String>(),
+    )
+}
+
+fn problem(problem: &Problem) -> String {
+    let figures = (!problem.figures.is_empty()).then(|| problem.figures.join("\n"));
+    let mut html = format!("<h3>{}</h3>\n", Escaped(&problem.headline));
+    html.extend(figures.iter().chain(&problem.details).map(|text| preformatted(text)));
+    html.extend(problem.diff.iter().map(side_by_side));
+    html.extend(problem.hint.iter().map(|hint| preformatted(hint)));
+    html
+}
+
+fn preformatted(text: &str) -> String {
+    format!("<pre>{}</pre>\n", Escaped(text))
+}
+
+/// Two panes with equally many lines, so that a changed line faces its counterpart.
+pub(crate) fn side_by_side(diff: &Diff) -> String {
+    let (mut left, mut right) = (String::new(), String::new());
+    for (position, hunk) in diff.hunks.iter().enumerate() {
+        if position > 0 {
+            [&mut left, &mut right].into_iter().for_each(|pane| *pane += "<span class=gap></span>");
+        }
+        for lines in hunk.chunk_by(|a, b| a.starts_with(' ') == b.starts_with(' ')) {
+            let side = |sign| -> Vec<_> {
+                lines.iter().filter_map(|line| line.strip_prefix([' ', sign])).collect()
+            };
+            let (expected, actual) = (side('-'), side('+'));
+            for row in 0..expected.len().max(actual.len()) {
+                let (expected, actual) = (expected.get(row).copied(), actual.get(row).copied());
+                left += &line("expected", expected, actual);
+                right += &line("actual", actual, expected);
+            }
+        }
+    }
+    let pane =
+        |name, lines| format!("<div><b>{}</b><pre><code>{lines}</code></pre></div>", Escaped(name));
+    let more = match diff.lines_left_out {
+        0 => String::new(),
+        count => format!("<p class=muted>And {count} more lines.</p>\n"),
+    };
+    format!(
+        "<div class=diff>{}{}</div>\n{more}",
+        pane(&diff.expected, left),
+        pane(&diff.actual, right)
+    )
+}
+
+/// Marks the words that the facing line does not have in the same column.
+fn line(class: &str, text: Option<&str>, facing: Option<&str>) -> String {
+    let Some(text) = text.filter(|_| text != facing) else {
+        return format!("<span>{}</span>", Escaped(text.unwrap_or_default()));
+    };
+    let mut html = String::new();
+    let mut column = 0;
+    for piece in text.split_inclusive(' ') {
+        let word = piece.trim_end_matches(' ');
+        html += &match facing.is_none_or(|facing| {
+            word.is_empty() || facing.get(column..column + word.len()) == Some(word)
+        }) {
+            true => Escaped(piece).to_string(),
+            false => format!("<mark>{}</mark>{}", Escaped(word), &piece[word.len()..]),
+        };
+        column += piece.len();
+    }
+    format!("<span class={class}>{html}</span>")
+}

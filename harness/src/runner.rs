@@ -1,0 +1,207 @@
+//! Checks one case. `mcacheck run` and `cargo test` are both thin shells around this.
+
+use std::cell::LazyCell;
+use std::time::Instant;
+
+use crate::case::Case;
+use crate::compare::{self, divergence::Divergence};
+use crate::figures::Figures;
+use crate::golden;
+use crate::results::{Entry, Problem, Status};
+use crate::subject::{Binary, Fault, Job, Output, Subject};
+use crate::suite::Member;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goldens {
+    Check,
+    Bless,
+    Ignore,
+}
+
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    pub subject: &'a Subject,
+    pub upstream: Option<&'a Binary>,
+    pub goldens: Goldens,
+}
+
+/// What came of a case, with the subject's output if it had one.
+pub struct Checked {
+    pub entry: Entry,
+    pub output: Option<Output>,
+}
+
+impl Runner<'_> {
+    /// Why the case, or its comparison with upstream, would be skipped.
+    pub fn obstacle(&self, case: &Case) -> Option<String> {
+        self.subject.obstacle(&case.job).or_else(|| self.upstream?.obstacle(&case.job))
+    }
+
+    pub fn check(&self, member: &Member) -> Checked {
+        let start = Instant::now();
+        let mut entry = Entry::new(&member.id);
+        let output = self.run_subject(&member.case, &mut entry);
+        if let Some(output) = &output {
+            self.judge(member, output, &mut entry);
+        }
+        entry.seconds = start.elapsed().as_secs_f64();
+        Checked { entry, output }
+    }
+
+    /// The figures, the first divergence and the lines in which two outputs differ.
+    pub(crate) fn upstream_mismatch(&self, job: &Job, ours: &Output, theirs: &Output) -> Problem {
+        let mut problem = compare::mismatch(ours, theirs, &self.subject.name(), "upstream");
+        let upstream = self.upstream.filter(|_| ours.succeeded() && theirs.succeeded());
+        let divergence =
+            upstream.and_then(|upstream| Divergence::search(self.subject, upstream, job));
+        problem
+            .details
+            .extend(divergence.map(|found| found.describe(self.subject, job, "upstream")));
+        problem
+    }
+
+    /// The start of a command line that runs this case file as this runner would.
+    pub(crate) fn command(&self, path: &std::path::Path) -> Vec<String> {
+        let mut command = vec!["mcacheck".into(), "run".into(), path.display().to_string()];
+        command.extend(self.subject.options());
+        command
+            .extend(self.upstream.map(|binary| format!("--upstream={}", binary.path().display())));
+        command.extend((self.goldens == Goldens::Ignore).then(|| "--no-golden".into()));
+        command
+    }
+
+    fn command_for(&self, case: &Case) -> Vec<String> {
+        let mut command = self.command(&case.path);
+        command.push(format!("--filter=/{}", case.name));
+        command
+    }
+
+    fn reproducible(&self, case: &Case, problem: Problem) -> Problem {
+        problem.with_hint("reproduce", &self.command_for(case))
+    }
+
+    fn run_subject(&self, case: &Case, entry: &mut Entry) -> Option<Output> {
+        if let Some(obstacle) = self.subject.obstacle(&case.job) {
+            entry.add_note(Status::Skipped, obstacle);
+            return None;
+        }
+        let report = |fault: &Fault| {
+            let problem = Problem::new(format!("{} {fault}", self.subject.name()));
+            match fault {
+                Fault::Interrupted => entry.add_note(Status::Skipped, "interrupted"),
+                Fault::NotStarted(_) => entry.add_problem(Status::Error, problem),
+                _ => entry.add_problem(Status::Failed, self.reproducible(case, problem)),
+            }
+        };
+        self.subject.run(&case.job).inspect_err(report).ok()
+    }
+
+    fn judge(&self, member: &Member, output: &Output, entry: &mut Entry) {
+        let case = &member.case;
+        if let Some(upstream) = self.upstream {
+            self.compare_with(upstream, case, output, entry);
+        }
+        // A refusal that nobody expects is a fault of the case, unless upstream has accepted it.
+        if !output.succeeded() && case.expect.exit_code == 0 {
+            if entry.status != Status::Failed {
+                let place = format!("{}:{}", case.path.display(), case.line);
+                let problem =
+                    Problem::new(format!("{place}: {} fails on this case", self.subject.name()));
+                entry.add_problem(Status::Error, problem.with_message(&output.stderr));
+            }
+            return;
+        }
+        if let Some(problem) = self.unmet_expectations(case, output) {
+            entry.add_problem(Status::Failed, self.reproducible(case, problem));
+        }
+        match self.goldens {
+            Goldens::Check => self.check_golden(member, output, entry),
+            Goldens::Bless if entry.status < Status::Skipped => bless(member, output, entry),
+            Goldens::Bless => entry.note = Some("its golden was not written".into()),
+            Goldens::Ignore => {}
+        }
+    }
+
+    fn compare_with(&self, upstream: &Binary, case: &Case, ours: &Output, entry: &mut Entry) {
+        if let Some(obstacle) = upstream.obstacle(&case.job) {
+            return entry.add_note(Status::UpstreamSkipped, obstacle);
+        }
+        let faulty = |status, fault| (status, Problem::new(format!("upstream {fault}")));
+        let (status, problem) = match (upstream.run(&case.job), &case.known_divergence) {
+            (Err(Fault::Interrupted), _) => return entry.add_note(Status::Skipped, "interrupted"),
+            (Err(fault @ Fault::NotStarted(_)), _) => faulty(Status::Error, fault),
+            (Ok(theirs), None) if ours.matches(&theirs) => return,
+            (Ok(theirs), Some(reason)) if ours.matches(&theirs) => {
+                let headline =
+                    format!("upstream agrees, so this known divergence no longer holds: {reason}");
+                (Status::Failed, Problem::new(headline))
+            }
+            (_, Some(reason)) => return entry.add_note(Status::KnownDivergence, reason),
+            (Ok(theirs), None) => {
+                (Status::Failed, self.upstream_mismatch(&case.job, ours, &theirs))
+            }
+            (Err(fault @ Fault::Crashed(_)), None) => faulty(Status::UpstreamCrashed, fault),
+            (Err(fault @ Fault::TimedOut(_)), None) => faulty(Status::UpstreamTimedOut, fault),
+        };
+        entry.add_problem(status, self.reproducible(case, problem));
+    }
+
+    fn unmet_expectations(&self, case: &Case, output: &Output) -> Option<Problem> {
+        let expect = &case.expect;
+        let mut problem = Problem::new("the case expects something else");
+        if output.exit_code != expect.exit_code {
+            problem
+                .figures
+                .push(format!("exit_code: {}, expected {}", output.exit_code, expect.exit_code));
+        }
+        if let Some(text) = expect.stderr.as_ref().filter(|&text| !output.stderr.contains(text)) {
+            problem.figures.push(format!("stderr: expected it to contain `{text}`"));
+            problem = problem.with_message(&output.stderr);
+        }
+        // A case may expect a figure of a view that it keeps out of its golden.
+        let printed = LazyCell::new(|| Figures::read(&output.stdout));
+        let of_all_views = LazyCell::new(|| {
+            let output = self.subject.run(&case.job.with_flags(["-json=false", "-all-views"]));
+            output.map(|output| Figures::read(&output.stdout)).unwrap_or_default()
+        });
+        for (key, bounds) in &expect.figures {
+            match printed.get(key).or_else(|| of_all_views.get(key)) {
+                Some(value) if bounds.contains(value) => {}
+                Some(value) => problem.figures.push(format!("{key}: {value}, expected {bounds}")),
+                None => {
+                    problem.figures.push(format!("{key}: not in the report, expected {bounds}"))
+                }
+            }
+        }
+        (!problem.figures.is_empty()).then_some(problem)
+    }
+
+    fn check_golden(&self, member: &Member, output: &Output, entry: &mut Entry) {
+        let problem = match golden::read(&member.golden) {
+            Ok(Some(golden)) if golden.matches(output) => return,
+            Ok(Some(golden)) => {
+                let mut problem =
+                    compare::mismatch(output, &golden, &self.subject.name(), "golden");
+                let describe =
+                    |found: Divergence| found.describe(self.subject, &member.case.job, "golden");
+                problem.details.extend(Divergence::between(output, &golden).map(describe));
+                problem
+            }
+            Ok(None) => Problem::new(format!("the golden {} is missing", member.golden.display())),
+            Err(error) => Problem::new(error),
+        };
+        let mut command = self.command_for(&member.case);
+        command.push("--bless".into());
+        entry.add_problem(Status::Failed, problem.with_hint("bless", &command));
+    }
+}
+
+fn bless(member: &Member, output: &Output, entry: &mut Entry) {
+    if golden::read(&member.golden).ok().flatten().is_some_and(|golden| golden.matches(output)) {
+        return;
+    }
+    match golden::write(&member.golden, output) {
+        Ok(()) => entry.status = entry.status.max(Status::Blessed),
+        Err(error) => entry.add_problem(Status::Error, Problem::new(error)),
+    }
+}

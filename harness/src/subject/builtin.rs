@@ -1,0 +1,114 @@
+//! mcasim, run inside this process with its invariants checked.
+
+use std::collections::HashMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+
+use mcasim::asm::Assembler;
+use mcasim::cli::{Command, Settings};
+use mcasim::isa::Architecture;
+use mcasim::model::ModelSource;
+use mcasim::{Target, Triple};
+
+use super::{Fault, Job, Model, Outcome, Output, flag_name};
+
+/// The architectures with a built-in assembler.
+pub(crate) const NATIVE: [Architecture; 3] =
+    [Architecture::X86, Architecture::AArch64, Architecture::RiscV];
+
+static HAS_LLVM_MC: LazyLock<bool> = LazyLock::new(|| Assembler::LlvmMc.llvm_mc().is_ok());
+
+/// All that selects a target with a model of its own.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct TargetKey {
+    triple: String,
+    cpu: String,
+    attributes: Vec<String>,
+    include_folders: Vec<String>,
+    model: Model,
+}
+
+type Loaded = Arc<OnceLock<Result<Target, String>>>;
+
+#[derive(Default)]
+pub struct Builtin {
+    /// A source tree takes seconds to load, so each is loaded once, by the first case to ask.
+    targets: Mutex<HashMap<TargetKey, Loaded>>,
+}
+
+impl Builtin {
+    pub(crate) fn run(&self, job: &Job) -> Outcome {
+        let run = || {
+            let arguments = std::iter::once("-check-invariants".into()).chain(job.arguments());
+            let command = Command::new(arguments).input(job.stdin());
+            let output = match job.model.as_ref().map(|model| self.target_with(model, job)) {
+                None => command.run(),
+                Some(Ok(target)) => command.target(target).run(),
+                Some(Err(error)) => {
+                    let stderr = format!("error: {error}\n");
+                    return Output { exit_code: 1, stdout: String::new(), stderr };
+                }
+            };
+            Output { exit_code: output.exit_code, stdout: output.stdout, stderr: output.stderr }
+        };
+        panic::catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
+            let text = payload.downcast_ref::<&str>().copied();
+            let text = text.or(payload.downcast_ref::<String>().map(String::as_str));
+            Fault::Crashed(text.unwrap_or("a panic").into())
+        })
+    }
+
+    pub(crate) fn obstacle(&self, job: &Job) -> Option<String> {
+        let settings = Settings::parse(job.arguments()).ok()?;
+        let options = settings.assembly();
+        let is_native = NATIVE.contains(&Triple::parse(&job.triple).ok()?.architecture());
+        let needs_llvm_mc =
+            !is_native || options.encodings || options.assembler == Assembler::LlvmMc;
+        let is_named = matches!(options.assembler, Assembler::LlvmMcAt(_));
+        (needs_llvm_mc && !is_named && !*HAS_LLVM_MC).then(|| "llvm-mc 22 is not on PATH".into())
+    }
+
+    fn target_with(&self, model: &Model, job: &Job) -> Result<Target, String> {
+        let key = TargetKey {
+            triple: job.triple.clone(),
+            cpu: job.cpu.clone(),
+            attributes: values_of("mattr", &job.flags),
+            include_folders: values_of("I", &job.flags),
+            model: match model {
+                Model::File(path) => Model::File(path.canonicalize().unwrap_or(path.clone())),
+                inline => inline.clone(),
+            },
+        };
+        let mut targets = self.targets.lock().unwrap_or_else(PoisonError::into_inner);
+        let loaded = Arc::clone(targets.entry(key.clone()).or_default());
+        drop(targets);
+        loaded.get_or_init(|| key.load()).clone()
+    }
+}
+
+impl TargetKey {
+    fn load(self) -> Result<Target, String> {
+        let source = match self.model {
+            Model::File(path) => {
+                ModelSource::path(path, self.include_folders.into_iter().map(Into::into).collect())
+            }
+            Model::Inline(text) => ModelSource::yaml(&*text),
+        };
+        Target::with_model_source(&self.triple, &self.cpu, &self.attributes.join(","), &source)
+            .map_err(|error| error.to_string())
+    }
+}
+
+/// The values of each `-name=value` and `-name value`.
+fn values_of(name: &str, flags: &[String]) -> Vec<String> {
+    let value = |(position, flag): (usize, &String)| match flag.split_once('=') {
+        Some((_, value)) => Some(value.into()),
+        None => flags.get(position + 1).cloned(),
+    };
+    flags
+        .iter()
+        .enumerate()
+        .filter(|(_, flag)| flag_name(flag) == Some(name))
+        .filter_map(value)
+        .collect()
+}

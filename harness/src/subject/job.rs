@@ -1,0 +1,140 @@
+//! What a subject is asked to do, and what it answers.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Flags of mcasim that change how it works but not what it prints.
+const NEUTRAL_FLAGS: &[&str] = &["assembler", "fast-forward", "check-invariants"];
+
+/// Flags of mcasim that ask for a report which llvm-mca cannot give.
+const OWN_FLAGS: &[&str] = &[
+    "dump-model",
+    "explain",
+    "fix-upstream-bugs",
+    "function",
+    "html",
+    "loops",
+    "sched-model",
+    "steady-state",
+];
+
+/// One run of llvm-mca, or of anything that takes its flags.
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
+    pub triple: String,
+    pub cpu: String,
+    pub model: Option<Model>,
+    pub flags: Vec<String>,
+    pub input: Input,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Input {
+    Text(Arc<str>),
+    File(PathBuf),
+}
+
+/// A scheduling model in place of the CPU's own.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Model {
+    File(PathBuf),
+    /// The text of a YAML model.
+    Inline(Arc<str>),
+}
+
+/// What a program printed before it ended by its own choice.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    pub(crate) exit_code: u8,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+/// Why a run has no output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    NotStarted(String),
+    Crashed(String),
+    TimedOut(Duration),
+    Interrupted,
+}
+
+pub(crate) type Outcome = Result<Output, Fault>;
+
+impl Job {
+    /// The same job with more flags, which override its own.
+    pub fn with_flags(&self, flags: impl IntoIterator<Item: ToString>) -> Self {
+        let mut job = self.clone();
+        job.flags.extend(flags.into_iter().map(|flag| flag.to_string()));
+        job
+    }
+
+    /// The command line for mcasim, without the model.
+    pub fn arguments(&self) -> Vec<String> {
+        let target = [format!("-mtriple={}", self.triple), format!("-mcpu={}", self.cpu)];
+        let file = match &self.input {
+            Input::Text(_) => None,
+            Input::File(path) => Some(PathBuf::from(".").join(path).display().to_string()),
+        };
+        target.into_iter().chain(self.flags.iter().cloned()).chain(file).collect()
+    }
+
+    pub fn arguments_for_llvm(&self) -> Vec<String> {
+        let mut arguments = self.arguments().into_iter();
+        let mut kept = Vec::new();
+        while let Some(argument) = arguments.next() {
+            match flag_name(&argument) {
+                Some("assembler") if !argument.contains('=') => drop(arguments.next()),
+                Some(name) if NEUTRAL_FLAGS.contains(&name) => {}
+                _ => kept.push(argument),
+            }
+        }
+        kept
+    }
+
+    /// The first thing that the job asks for and llvm-mca does not have.
+    pub fn extension(&self) -> Option<&str> {
+        let is_own = |flag: &&String| {
+            flag_name(flag).is_some_and(|name| OWN_FLAGS.contains(&name))
+                || flag.ends_with("-json=full")
+        };
+        let several_cpus = self.cpu.contains(',').then_some("table of several CPUs");
+        self.flags.iter().find(is_own).map(String::as_str).or(several_cpus)
+    }
+
+    pub fn stdin(&self) -> &str {
+        match &self.input {
+            Input::Text(text) => text,
+            Input::File(_) => "",
+        }
+    }
+}
+
+/// The `name` of `-name`, `--name` or `-name=value`.
+pub(crate) fn flag_name(argument: &str) -> Option<&str> {
+    argument.strip_prefix('-')?.trim_start_matches('-').split('=').next()
+}
+
+impl Output {
+    pub(crate) fn succeeded(&self) -> bool {
+        self.exit_code == 0
+    }
+
+    /// Standard error is not compared: the two programs word their messages differently.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        self.exit_code == other.exit_code && self.stdout == other.stdout
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NotStarted(cause) => write!(f, "could not start: {cause}"),
+            Self::Crashed(cause) => write!(f, "crashed: {cause}"),
+            Self::TimedOut(limit) => write!(f, "timed out after {limit:?}"),
+            Self::Interrupted => f.write_str("was interrupted"),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! `fuzz`, against an upstream with a planted fault.
+
+use std::time::Duration;
+
+use super::{Printed, Sandbox};
+
+trials![
+    no_finding_means_no_file,
+    one_cause_gives_one_small_case,
+    a_fault_of_timing_shrinks_to_what_it_needs,
+    crashes_of_upstream_are_counted_apart,
+    shards_draw_the_blocks_of_the_whole,
+    an_interrupted_run_keeps_its_findings,
+];
+
+const FUZZ: &str = "fuzz --seed 1 --max-iterations 4 --out out --upstream=mca";
+
+fn sandbox(upstream: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.install("mca", 22, upstream);
+    let block = "# LLVM-MCA-BEGIN\naddl $77, %ecx\nmovq %rax, 16(%rdi,%rcx,8)\nnop\nmovq 8(%rsi), %rbx\n\
+                 negl %edx\n# LLVM-MCA-END\n# LLVM-MCA-BEGIN\nbswapl %eax\n# LLVM-MCA-END\n";
+    sandbox.write("corpus.s", block);
+    sandbox
+}
+
+fn instructions(case: &str) -> Vec<&str> {
+    case.split_once("asm: |\n").unwrap().1.lines().map(str::trim).collect()
+}
+
+fn no_finding_means_no_file() {
+    let sandbox = sandbox("echo >> runs; mca \"$@\"");
+    sandbox.check(&format!("{FUZZ} --cpu skylake --count 30"), 0).has("30 blocks agree");
+    assert!(!sandbox.path("out").exists());
+    assert_eq!(sandbox.read("runs").lines().count(), 1);
+}
+
+fn one_cause_gives_one_small_case() {
+    let sandbox = sandbox("mca \"$@\" -dispatch=7");
+    sandbox.check(&format!("{FUZZ} --cpu btver2,slm --count 10"), 1).has("seen 10 times");
+    let [case] = &sandbox.read_all("out")[..] else { panic!("not one finding") };
+    assert_eq!(instructions(case).len(), 1);
+    sandbox.check("run out --no-golden --upstream=mca", 1).has("upstream 7");
+}
+
+fn a_fault_of_timing_shrinks_to_what_it_needs() {
+    let sandbox = sandbox("mca \"$@\" -noalias=false");
+    sandbox
+        .check(&format!("{FUZZ} --cpu btver2,slm,znver1 --corpus corpus.s --count 6"), 1)
+        .has("first divergence");
+    let [case] = &sandbox.read_all("out")[..] else { panic!("not one finding") };
+    assert_eq!(instructions(case), ["movq %rax, (%rdi)", "movq (%rsi), %rbx"]);
+    Printed(case.clone()).has("flags: [-all-views]\n");
+}
+
+fn crashes_of_upstream_are_counted_apart() {
+    let sandbox = sandbox("cat > in; grep -q bswap in && exit 139; mca \"$@\" < in");
+    (sandbox.check(&format!("{FUZZ} --cpu btver2 --corpus corpus.s --count 2"), 0))
+        .has("1 blocks agree, 1 blocks crash upstream");
+    sandbox.install("mca", 22, "exit 139");
+    sandbox.check(&format!("{FUZZ} --cpu btver2 --count 2"), 2).has("no block could be compared");
+}
+
+fn shards_draw_the_blocks_of_the_whole() {
+    let sandbox = sandbox("tee -a \"$LOG\" | mca \"$@\"");
+    for (shard, log) in [("1/1", "whole"), ("1/2", "parts"), ("2/2", "parts")] {
+        let command = format!("{FUZZ} --cpu atom,slm --count 6 --jobs 1 --shard {shard}");
+        assert!(sandbox.command(&command).env("LOG", log).run().unwrap().status.success());
+    }
+    assert_eq!(sandbox.read("whole"), sandbox.read("parts"));
+}
+
+fn an_interrupted_run_keeps_its_findings() {
+    let sandbox = sandbox("mca \"$@\" -dispatch=7");
+    let command = format!("{FUZZ} --cpu btver2 --corpus corpus.s --time 1h --json r.json");
+    let fuzzer = sandbox.command(&command).start().unwrap();
+    while !sandbox.path("out").exists() {
+        assert!(fuzzer.wait_timeout(Duration::from_millis(20)).unwrap().is_none());
+    }
+    duct::cmd!("sh", "-c", "kill -INT $0", fuzzer.pids()[0].to_string()).run().unwrap();
+    assert_eq!(fuzzer.wait().unwrap().status.code(), Some(1));
+    sandbox.check("merge r.json", 1).has("interrupted").has("summary.dispatch_width");
+    assert_eq!(sandbox.read_all("out").len(), 1);
+}

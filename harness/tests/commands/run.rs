@@ -1,0 +1,133 @@
+//! `run` without upstream, and `init`.
+
+use super::{CHAIN, Sandbox};
+
+trials![
+    the_starter_suite_passes_and_is_never_overwritten,
+    a_missing_golden_fails_until_it_is_blessed,
+    a_changed_report_names_figures_and_first_divergence,
+    a_damaged_golden_fails,
+    orphans_are_reported_and_pruned_on_request,
+    a_malformed_case_cannot_run_and_keeps_its_goldens,
+    a_case_that_the_simulator_refuses_is_not_blessed,
+    expectations_reach_views_that_are_not_printed,
+    windows_files_read_as_clean_ones,
+    two_cases_cannot_share_a_golden,
+    a_case_that_needs_llvm_mc_is_skipped_without_it,
+    a_model_is_a_path_or_an_overlay,
+];
+
+const GOLDEN: &str = "golden/a/chain@btver2.snap";
+
+fn the_starter_suite_passes_and_is_never_overwritten() {
+    let sandbox = Sandbox::new();
+    sandbox.check("run", 2).has("mcacheck init");
+    sandbox.check("init suite", 0);
+    sandbox.check("run suite", 0).has(" passed\n").lacks("orphan");
+    sandbox.check("init suite", 2).has("exists already");
+}
+
+fn a_missing_golden_fails_until_it_is_blessed() {
+    let sandbox = Sandbox::with_case(CHAIN);
+    sandbox.check("run", 1).has(GOLDEN).has("to bless: mcacheck run cases/a.yaml");
+    sandbox.check("run --bless", 0).has("1 blessed");
+    sandbox.check("run ./cases/a.yaml --bless", 0).has("1 passed");
+    sandbox.check(&format!("run {}", sandbox.path("cases").display()), 0).has("1 passed");
+}
+
+fn a_changed_report_names_figures_and_first_divergence() {
+    let case = format!("{CHAIN}views: [summary, timeline]\n");
+    let sandbox = Sandbox::with_case(&case);
+    sandbox.check("run --bless", 0);
+    sandbox.write("cases/a.yaml", &case.replace("imull", "addl"));
+    (sandbox.check("run", 1))
+        .has("summary.total_cycles: 13, golden 33")
+        .has("first divergence: [0,0] `addl %eax, %eax` in cycle 2")
+        .has("-Total Cycles:      33\n");
+}
+
+fn a_damaged_golden_fails() {
+    let sandbox = Sandbox::with_case(CHAIN);
+    sandbox.check("run --bless", 0);
+    let golden = sandbox.read(GOLDEN);
+    sandbox.write(GOLDEN, &golden.replace("%eax\n[end", "%eax \n[end"));
+    sandbox.check("run", 1).has("though no figure does");
+    sandbox.write(GOLDEN, &golden[..golden.len() / 2]);
+    sandbox.check("run", 1).has("is damaged");
+}
+
+fn orphans_are_reported_and_pruned_on_request() {
+    let sandbox = Sandbox::with_case(CHAIN);
+    sandbox.write("cases/a/b.yaml", CHAIN);
+    sandbox.check("run --bless", 0);
+    sandbox.check("run cases/a", 0).lacks("orphan");
+    sandbox.check("run cases/a.yaml", 0).lacks("orphan");
+    sandbox.write("cases/a.yaml", &CHAIN.replace("chain", "renamed"));
+    sandbox.check("run --bless", 0).has(&format!("orphan {GOLDEN}"));
+    sandbox.check("run --prune", 0).has("2 passed");
+    assert!(!sandbox.path(GOLDEN).exists());
+}
+
+fn a_malformed_case_cannot_run_and_keeps_its_goldens() {
+    let sandbox = Sandbox::with_case(CHAIN);
+    sandbox.check("run --bless", 0);
+    sandbox.write("cases/a.yaml", &CHAIN.replace("iterations", "iteratons"));
+    sandbox.check("run --prune", 2).has("cases/a.yaml:4: ").has("iterations");
+    assert!(sandbox.path(GOLDEN).exists());
+}
+
+fn a_case_that_the_simulator_refuses_is_not_blessed() {
+    let case = CHAIN.replace("imull", "imlul");
+    let sandbox = Sandbox::with_case(&case);
+    sandbox.check("run --bless", 2).has("imlul");
+    assert!(!sandbox.path("golden").exists());
+    sandbox.write("cases/a.yaml", &format!("{case}expect: {{exit_code: 1, stderr: other}}"));
+    sandbox.check("run --bless", 1).has("expected it to contain `other`");
+    sandbox.write("cases/a.yaml", &format!("{case}expect: {{exit_code: 1, stderr: imlul}}"));
+    sandbox.check("run --bless", 0);
+}
+
+fn expectations_reach_views_that_are_not_printed() {
+    let sandbox =
+        Sandbox::with_case(&format!("{CHAIN}expect: {{total_cycles: 33, rob_size: [1, 63]}}"));
+    sandbox
+        .check("run --bless", 1)
+        .has("retire.rob_size: 64, expected 1 to 63")
+        .lacks("total_cycles");
+    assert!(!sandbox.path("golden").exists());
+}
+
+fn windows_files_read_as_clean_ones() {
+    let sandbox = Sandbox::with_case(CHAIN);
+    sandbox.check("run --bless", 0);
+    sandbox.write(GOLDEN, &sandbox.read(GOLDEN).replace('\n', "\r\n"));
+    let case = CHAIN.replace("asm: imull %eax, %eax", "file: a.s");
+    sandbox.write("cases/a.yaml", &format!("\u{feff}{}", case.replace('\n', "\r\n")));
+    sandbox.write("cases/a.s", "\u{feff}imull %eax, %eax\r\n");
+    sandbox.check("run", 0).has("1 passed");
+}
+
+fn two_cases_cannot_share_a_golden() {
+    let sandbox =
+        Sandbox::with_case(&format!("{CHAIN}---\n{}", CHAIN.replace("chain", "../Chain")));
+    sandbox.check("run --bless", 2).has("cases/a.yaml:7: ").has("cases/a.yaml:1");
+}
+
+fn a_case_that_needs_llvm_mc_is_skipped_without_it() {
+    let sandbox = Sandbox::with_case("triple: s390x\ncpu: z14\nasm: agr %r1, %r2\n");
+    sandbox.check("run", 0).has("llvm-mc").has("1 skipped").lacks("passed");
+}
+
+fn a_model_is_a_path_or_an_overlay() {
+    let overlay = "extends: btver2\nretire_control_unit: {reorder_buffer_size: 7}\n";
+    let case = format!("{CHAIN}expect: {{max_used_rob: 7}}\n");
+    let sandbox = Sandbox::with_case(&format!("{case}model: small.yaml\n"));
+    sandbox.write("cases/small.yaml", overlay);
+    sandbox.write("cases/b.yaml", &format!("{case}model:\n  {}", overlay.replace('\n', "\n  ")));
+    sandbox.check("run --no-golden", 0).has("2 passed");
+
+    sandbox.install("llvm-mca-22", 22, "exit 1");
+    sandbox.check("run --no-golden --upstream", 0).has("2 skipped upstream");
+    sandbox.install("built", 22, "mca \"$@\" -sched-model=cases/small.yaml");
+    sandbox.check("run --no-golden --upstream=built", 0).has("2 passed");
+}

@@ -1,0 +1,34 @@
+//! Every test that is not a unit test, as libtest-mimic trials in one program.
+
+/// A trial for each function, named as libtest would name it.
+macro_rules! trials {
+    ($($test:ident),* $(,)?) => {
+        pub fn trials() -> Vec<libtest_mimic::Trial> {
+            let module = module_path!().split_once("::").expect("a module of this crate").1;
+            vec![$(libtest_mimic::Trial::test(format!("{module}::{}", stringify!($test)), || {
+                $test();
+                Ok(())
+            })),*]
+        }
+    };
+}
+
+mod cases;
+#[cfg(unix)]
+mod commands;
+mod properties;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    #[cfg(unix)]
+    if std::env::var_os(commands::ACT_AS_LLVM_MCA).is_some() {
+        return mcasim::cli::main();
+    }
+    let arguments = libtest_mimic::Arguments::from_args();
+    let mut trials = cases::trials(&arguments);
+    trials.extend(properties::trials());
+    #[cfg(unix)]
+    trials.extend(commands::trials());
+    libtest_mimic::run(&arguments, trials).exit_code()
+}

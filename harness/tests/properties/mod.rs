@@ -1,0 +1,156 @@
+//! What must hold of the engine on any model and any program.
+//!
+//! `QUICKCHECK_TESTS` sets the number of scenarios for each property, and `MCACHECK_SEED` the seed.
+
+mod genes;
+mod model;
+mod program;
+mod scenario;
+
+use std::collections::HashSet;
+
+use mcasim::engine::{Block, Event, Observer, ResourceMasks, Simulator};
+use mcasim::model::{Machine, Resource, ResourceId};
+use quickcheck::{Gen, QuickCheck, TestResult, Testable};
+
+use genes::Below;
+use scenario::Scenario;
+
+trials![
+    the_reorder_buffer_stays_within_its_size_and_drains,
+    mask_to_index_to_id_is_a_bijection,
+    every_run_ends_and_keeps_the_invariants,
+    fast_forward_changes_no_view,
+];
+
+/// The longest list of units, groups, classes or lines.
+const SIZE: usize = 8;
+/// For one run of `cargo test`, unoptimised.
+const DEFAULT_TESTS: u64 = 150;
+
+fn check(size: usize, property: impl Testable) {
+    let number = |name| std::env::var(name).ok().map(|text| text.parse().expect("a whole number"));
+    let seed = number("MCACHECK_SEED").unwrap_or(1);
+    let tests = number("QUICKCHECK_TESTS").unwrap_or(DEFAULT_TESTS);
+    QuickCheck::new()
+        .rng(Gen::from_size_and_seed(size, seed))
+        .tests(tests)
+        .min_tests_passed(tests)
+        .max_tests(tests * 2)
+        .quickcheck(property);
+}
+
+/// Follows the entries of the reorder buffer from the events alone.
+struct ReorderBuffer<'a> {
+    block: &'a Block,
+    size: u32,
+    used: u32,
+    max_used: u32,
+}
+
+impl ReorderBuffer<'_> {
+    fn slots(&self, index: usize) -> u32 {
+        self.block.instructions()[index].micro_ops().clamp(1, self.size)
+    }
+}
+
+impl Observer for ReorderBuffer<'_> {
+    fn event(&mut self, _: u64, event: Event) {
+        match event {
+            Event::Dispatched { instruction, .. } => self.used += self.slots(instruction.index),
+            Event::Retired(instruction) => self.used -= self.slots(instruction.index),
+            _ => {}
+        }
+        self.max_used = self.max_used.max(self.used);
+    }
+}
+
+fn the_reorder_buffer_stays_within_its_size_and_drains() {
+    fn property(scenario: Scenario) -> TestResult {
+        let core = &scenario.model.core;
+        if core.micro_op_buffer_size() <= 1 {
+            return TestResult::discard();
+        }
+        let size = Some(core.reorder_buffer_size()).filter(|&size| size > 0);
+        let size = size.unwrap_or(core.micro_op_buffer_size()).unsigned_abs();
+        let (block, options) = scenario.lower();
+        let mut buffer = ReorderBuffer { block: &block, size, used: 0, max_used: 0 };
+        match Simulator::new(&options).run(&block, &mut buffer) {
+            Ok(_) => {
+                TestResult::from_bool((1..=size).contains(&buffer.max_used) && buffer.used == 0)
+            }
+            Err(_) => TestResult::discard(),
+        }
+    }
+    check(SIZE, property as fn(_) -> _);
+}
+
+fn mask_to_index_to_id_is_a_bijection() {
+    /// Each resource is a unit, or a group with two of the units, in any order.
+    fn property(resources: Vec<Option<(Below<64>, Below<64>)>>) -> bool {
+        let ids = (0..).map(ResourceId).take(resources.len());
+        let units: Vec<_> = ids.clone().filter(|id| resources[id.index()].is_none()).collect();
+        let mut machine = Machine::default();
+        for group in &resources {
+            let mut resource = Resource::default();
+            let positions =
+                group.iter().filter(|_| !units.is_empty()).flat_map(|(a, b)| [a.0, b.0]);
+            resource.members = positions.map(|position| units[position % units.len()]).collect();
+            resource.members.dedup();
+            machine.resources.push(resource);
+        }
+        let Ok(masks) = ResourceMasks::new(&machine) else { return resources.len() > 64 };
+
+        let mut indices = HashSet::new();
+        ids.into_iter().all(|id| {
+            let index = ResourceMasks::state_index(masks.mask(id));
+            let members = machine.resources[id.index()].members.iter();
+            let member_bits = members.fold(0, |bits, &member| bits | masks.mask(member));
+            index < resources.len()
+                && indices.insert(index)
+                && masks.resource_at(index) == id
+                && masks.mask(id) == 1 << index | member_bits
+                && member_bits < 1 << index
+        })
+    }
+    check(70, property as fn(_) -> _);
+    assert!(property(vec![None; 64]) && property(vec![None; 65]));
+}
+
+fn every_run_ends_and_keeps_the_invariants() {
+    fn property(scenario: Scenario) -> TestResult {
+        let output = scenario.run(&scenario.model.target(), &["-all-views", "-check-invariants"]);
+        match output.exit_code {
+            0 => TestResult::passed(),
+            // Such a model is valid, and the error must name the instruction and the resource.
+            _ if output.stderr.contains("cannot make progress")
+                && names_a_resource(&output.stderr) =>
+            {
+                TestResult::discard()
+            }
+            _ => TestResult::error(output.stderr),
+        }
+    }
+    check(SIZE, property as fn(_) -> _);
+}
+
+fn names_a_resource(message: &str) -> bool {
+    message.as_bytes().windows(2).any(|pair| b"UG".contains(&pair[0]) && pair[1].is_ascii_digit())
+}
+
+fn fast_forward_changes_no_view() {
+    fn property(scenario: Scenario, views: Below<4>) -> bool {
+        // Each view adds to the state that must repeat, so fewer views take other paths.
+        let views = views.of(["-summary-view", "-all-stats", "-bottleneck-analysis", "-all-views"]);
+        let target = scenario.model.target();
+        let [plain, fast] = ["-fast-forward=false", "-fast-forward"].map(|flag| {
+            let output = scenario.run(&target, &["-iterations=300", views, flag]);
+            (
+                output.stdout,
+                output.regions.into_iter().map(|region| region.report).collect::<Vec<_>>(),
+            )
+        });
+        plain == fast
+    }
+    check(SIZE, property as fn(_, _) -> _);
+}

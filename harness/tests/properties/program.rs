@@ -1,0 +1,83 @@
+//! Random programs and flags.
+
+use super::genes::{Below, genes};
+
+/// Opcodes with their text. A letter after `%` gives a register's width, a digit its operand.
+pub const FORMS: [(&str, &str); 14] = [
+    ("ADD64rr", "addq %q0, %q1"),
+    ("NOOP", "nop"),
+    ("MOV64rr", "movq %q0, %q1"),
+    ("MOV64rm", "movq (%q0), %q1"),
+    ("MOV64mr", "movq %q0, (%q1)"),
+    ("XOR32rr", "xorl %l0, %l1"),
+    ("ADD8rr", "addb %b0, %b1"),
+    ("ADC64rr", "adcq %q0, %q1"),
+    ("ADD64mr", "addq %q0, (%q1)"),
+    ("MUL64r", "mulq %q0"),
+    ("VADDPSYrr", "vaddps %y0, %y1, %y1"),
+    ("ADDPSrr", "addps %x0, %x1"),
+    ("LFENCE", "lfence"),
+    ("SFENCE", "sfence"),
+];
+
+/// So few that most instructions depend on another.
+const REGISTERS: [(char, [&str; 3]); 5] = [
+    ('q', ["rax", "rbx", "rdx"]),
+    ('l', ["eax", "ebx", "edx"]),
+    ('b', ["al", "bh", "dl"]),
+    ('x', ["xmm0", "xmm1", "xmm2"]),
+    ('y', ["ymm0", "ymm1", "ymm2"]),
+];
+
+genes! {
+    struct Line {
+        form: Below<14>,
+        first: Below<3>,
+        second: Below<3>,
+    }
+
+    struct Knobs {
+        iterations: Below<6>,
+        dispatch: Option<Below<5>>,
+        register_file_size: Below<6>,
+        load_queue: Below<4>,
+        store_queue: Below<4>,
+        may_alias: bool,
+        micro_op_queue: Below<6>,
+        fixes_upstream_bugs: bool,
+    }
+}
+
+impl Line {
+    pub fn text(&self) -> String {
+        let mut text = self.form.of(FORMS).1.to_string();
+        for (width, names) in REGISTERS {
+            for (operand, register) in [self.first, self.second].into_iter().enumerate() {
+                text = text
+                    .replace(&format!("%{width}{operand}"), &format!("%{}", register.of(names)));
+            }
+        }
+        text
+    }
+}
+
+impl Knobs {
+    pub fn flags(&self) -> Vec<String> {
+        let (queue_size, throughput) =
+            self.micro_op_queue.of([(0, 0), (0, 0), (0, 0), (1, 0), (4, 0), (5, 2)]);
+        let numbers = [
+            ("iterations", self.iterations.of([1, 2, 3, 8, 30, 120])),
+            ("dispatch", self.dispatch.map_or(0, |width| width.0 + 1)),
+            ("register-file-size", self.register_file_size.of([0, 0, 0, 1, 4, 11])),
+            ("lqueue", self.load_queue.of([0, 0, 1, 3])),
+            ("squeue", self.store_queue.of([0, 0, 1, 3])),
+            ("micro-op-queue-size", queue_size),
+            ("decoder-throughput", throughput),
+        ];
+        let numbers = numbers.into_iter().filter(|&(_, number)| number > 0);
+        let mut flags: Vec<_> = numbers.map(|(name, number)| format!("-{name}={number}")).collect();
+        flags.extend(self.may_alias.then(|| "-noalias=false".into()));
+        flags.extend(self.fixes_upstream_bugs.then(|| "-fix-upstream-bugs".into()));
+        flags
+    }
+}
