@@ -21,6 +21,8 @@ pub(super) fn respell<'a>(mut matcher: Matcher<'a>, statement: &mut Statement) -
 fn respell_att(statement: &mut Statement) -> Option<Dialect> {
     match &*statement.mnemonic {
         "movsxd" => statement.mnemonic = "movslq".into(),
+        // Before version 2.35, objdump gave direct jumps a suffix too.
+        "jmpq" => statement.mnemonic = "jmp".into(),
         "ptwrite" => statement.mnemonic = "ptwritel".into(),
         "monitor" | "monitorx" | "mwait" | "mwaitx" => statement.arguments.clear(),
         _ => return None,

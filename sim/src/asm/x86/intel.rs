@@ -6,7 +6,7 @@ use super::reader::Reader;
 use super::register::{BASE, Bank, FRAME_POINTER, Reg, STACK_POINTER};
 use super::statement::{Argument, Memory, Size, Value};
 use crate::asm::cursor::lower_case;
-use crate::asm::expr::{self, BinaryOperator, Expr, UnaryOperator};
+use crate::asm::expr::{self, BinaryOperator, Expr};
 use crate::asm::limits::EXPRESSION_TERMS;
 use crate::asm::syntax::SyntaxError;
 
@@ -227,9 +227,7 @@ impl Sum {
                     (Some(left), Some(right)) => {
                         Some(Expr::Binary(operator, Box::new([left, right])))
                     }
-                    (None, Some(right)) if operator == Subtract => {
-                        Some(Expr::Unary(UnaryOperator::Minus, Box::new(right)))
-                    }
+                    // Like LLVM, forget the sign of a lone symbol.
                     (left, right) => left.or(right),
                 };
             }
@@ -260,6 +258,8 @@ impl Sum {
             [(vector, None)] if vector.bank.is_vector() => (None, Some(vector), 1),
             [(base, None)] => (Some(base), None, 1),
             [(index, Some(scale))] => (None, Some(index), scale),
+            // No encoding has both, and LLVM keeps the index.
+            [(Reg::RIP, None), (index, scale)] => (None, Some(index), scale.unwrap_or(1)),
             [(first, None), (second, None)] if are_reversed(first, second) => {
                 (Some(second), Some(first), 1)
             }

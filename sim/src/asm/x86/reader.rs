@@ -82,7 +82,7 @@ impl<'a, 'text> Reader<'a, 'text> {
         self.statement.arguments.clear();
         self.offsets.clear();
         self.mnemonic()?;
-        if is_separate_prefix(&self.statement.mnemonic) {
+        if is_separate_prefix(&self.statement.mnemonic) && !self.cursor.at_end() {
             self.statement.prefixes = Prefixes::default();
             self.cursor.eat(b'/');
             return Ok(());

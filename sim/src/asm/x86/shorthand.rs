@@ -14,7 +14,7 @@ const FLOAT_PREDICATES: [&str; 32] = [
 const INTEGER_PREDICATES: [&str; 8] = ["eq", "lt", "le", "false", "neq", "nlt", "nle", "true"];
 const XOP_PREDICATES: [&str; 8] = ["lt", "le", "gt", "ge", "eq", "neq", "false", "true"];
 
-const FLOAT_TYPES: &[&str] = &["ps", "pd", "ss", "sd", "ph", "sh", "bf16"];
+const FLOAT_TYPES: &[&str] = &["ps", "pd", "ss", "sd", "ph", "sh", "pbf16", "bf16"];
 const INTEGER_TYPES: &[&str] = &["ub", "uw", "ud", "uq", "b", "w", "d", "q"];
 
 /// The stem, the predicates and the element types of each family of vector comparisons.
@@ -57,6 +57,8 @@ impl Statement<'_> {
             let (name, element) =
                 types.iter().find_map(|element| Some((rest.strip_suffix(element)?, element)))?;
             let names = |full: &&str| *full == name || full.split('_').next() == Some(name);
+            // LLVM prints `bf16`, but after a predicate reads only the older `pbf16`.
+            let element = if *element == "pbf16" { "bf16" } else { element };
             Some((format!("{stem}{element}"), predicates.iter().position(names)?))
         });
         let Some((mnemonic, predicate)) = found else { return false };
