@@ -57,12 +57,6 @@ pub(crate) trait Syntax {
 
     /// Every mnemonic, from which the nearest to an unknown one is suggested.
     fn mnemonics(&self) -> Vec<String>;
-
-    /// LLVM's number for the dialect being read. If it changes, the driver makes a second pass
-    /// that prints everything in the last one.
-    fn input_variant(&self) -> u32 {
-        0
-    }
 }
 
 /// State, set by comments or by earlier instructions, that changes how instructions are scheduled.

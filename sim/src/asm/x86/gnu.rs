@@ -44,9 +44,6 @@ fn respell_intel(statement: &mut Statement) -> Option<Dialect> {
             return Some(Dialect::Att);
         }
         ("sysretd" | "sysexitd", []) => drop(statement.mnemonic.to_mut().pop()),
-        (mnemonic, [Argument::Immediate(target)]) if is_branch(mnemonic) => {
-            statement.arguments[0] = Argument::Memory(Memory::absolute(target.clone()));
-        }
         // LLVM cannot read these in Intel syntax at all, not even as it prints them.
         (mnemonic, arguments)
             if mnemonic.starts_with("vgatherpf") || mnemonic.starts_with("vscatterpf") =>
@@ -61,12 +58,6 @@ fn respell_intel(statement: &mut Statement) -> Option<Dialect> {
         _ => return None,
     }
     Some(Dialect::Intel)
-}
-
-fn is_branch(mnemonic: &str) -> bool {
-    mnemonic.starts_with('j')
-        || mnemonic.starts_with("loop")
-        || matches!(mnemonic, "call" | "xbegin")
 }
 
 /// Whether GNU and LLVM give its memory operand different sizes.

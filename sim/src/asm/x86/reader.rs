@@ -227,8 +227,10 @@ impl<'a, 'text> Reader<'a, 'text> {
             }
             let decoration = self.decoration(&text).map_err(|message| start.error(message))?;
             is_masked |= matches!(decoration, Argument::WriteMask(_));
-            if matches!(decoration, Argument::Broadcast(_)) {
-                self.statement.arguments.retain(|each| *each != Argument::Broadcast(None));
+            if matches!(decoration, Argument::Broadcast(_))
+                && self.statement.arguments.last() == Some(&Argument::Broadcast(None))
+            {
+                self.statement.arguments.pop();
             }
             self.push(decoration);
         }
@@ -271,29 +273,25 @@ impl<'a, 'text> Reader<'a, 'text> {
     /// Takes a register, or a symbol that was set to one, if that is what comes next.
     pub fn register(&mut self) -> Result<Option<Reg>, SyntaxError> {
         let (start, mut ahead) = (self.cursor, self.cursor);
-        let has_sign = ahead.eat(b'%');
-        let word = ahead.word().unwrap_or_default();
+        let is_bare = self.dialect == Dialect::Intel;
+        let has_sign = !is_bare && ahead.eat(b'%');
         let named = |name| self.tables.register_named(&lower_case(name));
-        let is_bare_name = self.dialect == Dialect::Intel;
-        let found = match word {
-            "" => None,
-            _ if has_sign => named(word),
-            _ => is_bare_name.then(|| named(word)).flatten().or_else(|| {
-                let text = self.symbols.assigned_text(word)?;
-                named(text.strip_prefix('%').or(is_bare_name.then_some(text))?)
-            }),
-        };
+        let found = ahead.word().and_then(|word| {
+            let direct = if has_sign || is_bare { named(word) } else { None };
+            direct.or_else(|| {
+                let text = self.symbols.assigned_text(word).filter(|_| !has_sign)?;
+                named(text.strip_prefix('%').or(is_bare.then_some(text))?)
+            })
+        });
         let mut register = match found {
             Some(register) if register.exists_in(self.mode) => register,
-            _ if !has_sign && found.is_none() => return Ok(None),
-            None => return Err(start.error("invalid register name")),
-            // In 32-bit Intel syntax, `r8` is an ordinary name for a variable.
-            Some(_) if !has_sign && self.dialect == Dialect::Intel => return Ok(None),
-            Some(_) => {
-                return Err(
-                    start.error(format!("register {word} is only available in 64-bit mode"))
-                );
+            Some(register) => {
+                let message =
+                    format!("register {} is only available in 64-bit mode", register.name());
+                return Err(start.error(message));
             }
+            None if has_sign => return Err(start.error("invalid register name")),
+            None => return Ok(None),
         };
         if register == Reg::STACK_TOP && ahead.eat(b'(') {
             let depth = ahead.integer().filter(|depth| (0..8).contains(depth));
