@@ -1,5 +1,6 @@
 //! Compares mcasim with llvm-mca on real code. docs/parity.md has the method.
 
+mod bench;
 mod sweep;
 
 use std::process::ExitCode;
@@ -11,11 +12,14 @@ use clap::Parser;
 enum Command {
     /// Spreads blocks over every model with random flags, and lists those whose reports differ
     Sweep(sweep::Arguments),
+    /// Times both programs on the same blocks, and prints the ratios of their CPU time
+    Bench(bench::Arguments),
 }
 
 fn main() -> ExitCode {
     let agrees = match Command::parse() {
         Command::Sweep(arguments) => sweep::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
     };
     match agrees {
         Ok(true) => ExitCode::SUCCESS,

@@ -1,6 +1,7 @@
 //! The integration tests, in one binary since each binary costs a link.
 
 mod command;
+mod engine;
 mod flags;
 mod input;
 mod process;

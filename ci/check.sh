@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# The checks that every change must pass. Tests that need LLVM 22 run if it is installed.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+cargo fmt --all --check
+cargo fmt --manifest-path scripts/fuzz/Cargo.toml --check
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+cargo clippy --locked --workspace --all-targets -- -D warnings
+cargo test --locked
+cargo run --locked --quiet -p mcasim --example custom_pipeline
