@@ -56,7 +56,7 @@ impl Analysis {
 #[non_exhaustive]
 pub struct InstructionInfo {
     pub micro_ops: u16,
-    /// With any delay in reading operands. An unknown latency shows as 2^32 - 1.
+    /// With any delay in reading operands. A negative latency in the model wraps around.
     pub latency: u32,
     /// The latency that an instruction of the same class sees through forwarding.
     pub bypass_latency: u32,
@@ -66,7 +66,9 @@ pub struct InstructionInfo {
 impl InstructionInfo {
     pub fn new(machine: &Machine, instruction: &Lowered) -> Self {
         let class = instruction.class();
-        let latency = class.latency().unwrap_or(u32::MAX).wrapping_add(read_delay(class));
+        let unknown = class.writes.iter().find(|write| write.cycles < 0);
+        let unknown = unknown.map_or(0, |write| i32::from(write.cycles).cast_unsigned());
+        let latency = class.latency().unwrap_or(unknown).wrapping_add(read_delay(class));
         Self {
             micro_ops: class.micro_ops,
             latency,

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Regenerates sim/packs from the LLVM 22 that scripts/setup.sh installs. See docs/packs.md.
+set -euo pipefail
+
+usage='usage: scripts/regenerate-packs.sh [--check] [--arch NAME]...
+  --check      write nothing, and fail if a committed pack differs
+  --arch NAME  only x86, aarch64, riscv, arm, powerpc, systemz or mips'
+
+case "${1-}" in
+  -h | --help) echo "$usage"; exit 0 ;;
+esac
+
+cd "$(dirname "$0")/.."
+# The syntax phase reads the tables that are built into it, so cargo runs again in between.
+for phase in tables syntax; do
+  cargo run --quiet --locked --profile quick --package packgen -- "$phase" "$@"
+done

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Installs, with apt-get, what it takes to regenerate the packs and to compare with llvm-mca 22.
+# Building and running mcasim and mcacheck needs none of it.
+set -euo pipefail
+
+usage='usage: scripts/setup.sh [upstream]
+  upstream  only llvm-mca-22 and llvm-mc-22, without what the pack generator needs'
+
+case "$*" in
+  '') packages=(llvm-22 llvm-22-dev clang-22) ;;
+  upstream) packages=(llvm-22) ;;
+  -h | --help) echo "$usage"; exit 0 ;;
+  *) echo "$usage" >&2; exit 2 ;;
+esac
+
+if ! command -v apt-get > /dev/null; then
+  echo "setup.sh needs apt-get; on this system, install the equivalent of: ${packages[*]}" >&2
+  exit 1
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2> /dev/null || true)
+  [[ $status == installed ]] || missing+=("$package")
+done
+if ((${#missing[@]} == 0)); then
+  echo "already installed: ${packages[*]}"
+  exit 0
+fi
+
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+((EUID == 0)) || apt=(sudo "${apt[@]}")
+"${apt[@]}" update
+if ! "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"; then
+  echo "cannot install ${missing[*]}; if your release lacks LLVM 22, see https://apt.llvm.org" >&2
+  exit 1
+fi
