@@ -282,6 +282,9 @@ public:
   Oracle(char **Arguments)
       : Llvm(Arguments[0], Arguments[1], Arguments[2]), StartFeatures(Llvm.Subtarget->getFeatureBits()) {
     Llvm.Options.MCNoWarn = true;
+    // With no ABI named, the parser derives one, and aborts on extensions that exclude each other.
+    if (Llvm.TheTriple.isRISCV())
+      Llvm.Options.ABIName = Llvm.TheTriple.isRISCV64() ? "lp64" : "ilp32";
   }
 
   void answer(StringRef Request, raw_ostream &Out) {

@@ -25,7 +25,8 @@ mod syntax;
 mod aarch64;
 #[doc(hidden)]
 pub mod forms;
-mod riscv;
+#[doc(hidden)]
+pub mod riscv;
 #[doc(hidden)]
 pub mod x86;
 
@@ -172,7 +173,7 @@ fn native_syntax<'a>(target: &'a Target, style: &Style) -> Option<Box<dyn Syntax
 
         Architecture::AArch64 => None,
 
-        Architecture::RiscV => None,
+        Architecture::RiscV => Some(Box::new(riscv::Parser::new(target, style))),
 
         _ => None,
     }
@@ -180,7 +181,7 @@ fn native_syntax<'a>(target: &'a Target, style: &Style) -> Option<Box<dyn Syntax
 
 fn target_instruments(target: &Target) -> Option<Box<dyn Instruments + '_>> {
     match target.architecture() {
-        Architecture::RiscV => None,
+        Architecture::RiscV => Some(Box::new(riscv::VectorInstruments::new(target.isa()))),
         _ => None,
     }
 }

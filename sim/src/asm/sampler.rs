@@ -25,7 +25,7 @@ fn source(target: &Target) -> Option<Box<dyn Source + '_>> {
 
         Architecture::AArch64 => None,
 
-        Architecture::RiscV => None,
+        Architecture::RiscV => Some(Box::new(super::riscv::Samples::new(target))),
 
         _ => None,
     }

@@ -58,6 +58,10 @@ pub enum TargetError {
     #[non_exhaustive]
     WrongWidth { cpu: String, bits: u8 },
 
+    #[error("{reason}")]
+    #[non_exhaustive]
+    InconsistentFeatures { reason: String },
+
     #[error("the model is for {model}, but the triple is for {triple}")]
     #[non_exhaustive]
     WrongArchitecture { model: Architecture, triple: Architecture },

@@ -3,6 +3,7 @@
 mod cpu;
 mod error;
 mod host;
+mod riscv;
 #[cfg(test)]
 mod tests;
 mod triple;
@@ -152,6 +153,11 @@ impl Target {
             && (self.has_feature("32bit"), self.has_feature("64bit")) != (bits == 32, bits == 64)
         {
             return Err(TargetError::WrongWidth { cpu: self.cpu, bits });
+        }
+        if triple == Architecture::RiscV
+            && let Some(reason) = riscv::conflict(|name| self.has_feature(name))
+        {
+            return Err(TargetError::InconsistentFeatures { reason });
         }
         Ok(self)
     }

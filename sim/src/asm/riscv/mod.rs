@@ -1,1 +1,31 @@
-//! RISC-V syntax.
+//! RISC-V syntax. What is public is shared with the pack generator; it is not a stable API.
+//!
+//! A statement goes through three lists of rules that were learned from LLVM: those of its
+//! mnemonic give instructions, those of each opcode may compress them, and a last one picks the
+//! alias to print. Operand words, `li`, `.option` and the instruments are written by hand.
+
+mod constant;
+mod emitter;
+mod explain;
+mod instruments;
+mod keywords;
+mod matcher;
+mod operands;
+mod options;
+mod parser;
+mod pattern;
+mod rule;
+mod samples;
+mod tables;
+mod value;
+mod vtype;
+
+pub(super) use instruments::VectorInstruments;
+pub use matcher::loads_constant;
+pub use options::is_extension;
+pub(super) use parser::Parser;
+pub use pattern::{Notation, Pattern, Piece, Slot};
+pub use rule::{Domain, Output, Progression, Requirement, Rule, Source};
+pub(super) use samples::Samples;
+pub use tables::{Contents, ControlRegister, Form, OpcodeSyntax, View};
+pub use value::{RegisterName, SymbolKind, Value, Values};

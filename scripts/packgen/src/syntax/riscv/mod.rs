@@ -1,0 +1,56 @@
+//! The RISC-V syntax pack.
+
+mod control_registers;
+mod learner;
+mod llvm;
+mod opcodes;
+mod requirement;
+mod seeds;
+mod shapes;
+mod subjects;
+mod widen;
+
+use anyhow::{Context, Result};
+use mcasim::asm::riscv::{Contents, Form, Pattern};
+use mcasim::pack::PackWriter;
+
+use learner::Learner;
+use llvm::Llvm;
+use shapes::Shapes;
+use subjects::Parsing;
+
+pub fn learn() -> Result<Vec<u8>> {
+    let mut pack = PackWriter::default();
+    for (width, is_rv64) in [("RV64", true), ("RV32", false)] {
+        let contents = contents(is_rv64).context(width)?;
+        let opcodes = contents.opcodes.iter().flatten().count();
+        eprintln!("{width}: {} mnemonics, {opcodes} opcodes", contents.mnemonics.len());
+        contents.write(is_rv64, &mut pack);
+    }
+    Ok(pack.finish())
+}
+
+fn contents(is_rv64: bool) -> Result<Contents> {
+    let mut llvm = Llvm::start(is_rv64)?;
+    let control_registers = control_registers::learn(&llvm)?;
+    llvm.control_registers = control_registers.clone().into();
+
+    let mut learner = Learner::new(&llvm);
+    let mut mnemonics = Vec::new();
+    for (mnemonic, layouts) in seeds::find(&llvm)? {
+        let mut forms = Vec::new();
+        for (pieces, seeds) in layouts {
+            let pattern = Pattern::new(&mnemonic, &pieces);
+            let rules =
+                learner.learn(&Parsing { llvm: &llvm, mnemonic: &mnemonic, pattern }, seeds);
+            forms.push(Form {
+                rules: rules.with_context(|| format!("{mnemonic} {pieces:?}"))?,
+                pieces,
+            });
+        }
+        forms.retain(|form| !form.rules.is_empty());
+        mnemonics.push((mnemonic, forms));
+    }
+    let opcodes = opcodes::learn(&mut learner, &Shapes { llvm: &llvm, mnemonics: &mnemonics })?;
+    Ok(Contents { mnemonics, opcodes, views: llvm.views, control_registers })
+}

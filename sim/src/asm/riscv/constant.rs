@@ -1,0 +1,251 @@
+//! The instructions that `li` stands for.
+//!
+//! Many sequences load a given constant, and a report has the one that LLVM picks: the plain
+//! one, unless a shortcut is strictly shorter. So the order of the shortcuts matters.
+
+use smallvec::{SmallVec, smallvec};
+
+/// One instruction, by LLVM's name for its opcode. It writes the destination of the `li`, and
+/// its source is the result so far, at first `x0`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Step {
+    /// `op rd, immediate`
+    Set(&'static str, i64),
+    /// `op rd, source, immediate`
+    With(&'static str, i64),
+    /// `op rd, source, source`
+    Doubled(&'static str),
+    /// `add.uw rd, source, x0`
+    ZeroExtend,
+}
+
+use Step::{Doubled, Set, With, ZeroExtend};
+
+pub(super) type Steps = SmallVec<[Step; 9]>;
+
+/// What of the target affects the choice.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Loader {
+    is_rv64: bool,
+    fuses_lui_and_addi: bool,
+    zba: bool,
+    zbs: bool,
+    zbkb: bool,
+    packed_simd: bool,
+    xqcili: bool,
+    rotation: Option<&'static str>,
+}
+
+const HIGH_WORD: i64 = -1 << 32;
+
+fn sign_extended(value: i64, bits: u32) -> i64 {
+    value << (64 - bits) >> (64 - bits)
+}
+
+fn fits(value: i64, bits: u32) -> bool {
+    sign_extended(value, bits) == value
+}
+
+fn then(mut steps: Steps, step: Step) -> Steps {
+    steps.push(step);
+    steps
+}
+
+fn then_add(steps: Steps, addend: i64) -> Steps {
+    if addend == 0 { steps } else { then(steps, With("ADDI", addend)) }
+}
+
+/// One step for each set bit, from the lowest.
+fn each_bit(opcode: &'static str, bits: i64) -> impl Iterator<Item = Step> {
+    (0..64).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| With(opcode, bit))
+}
+
+/// The first of the shortest.
+fn shortest(candidates: impl IntoIterator<Item = Option<Steps>>) -> Option<Steps> {
+    candidates.into_iter().flatten().min_by_key(Steps::len)
+}
+
+impl Loader {
+    pub fn new(has: impl Fn(&str) -> bool) -> Self {
+        let rotations = [("zbb", "RORI"), ("xtheadbb", "TH_SRRI")];
+        Self {
+            is_rv64: has("64bit"),
+            fuses_lui_and_addi: has("lui-addi-fusion"),
+            zba: has("zba"),
+            zbs: has("zbs"),
+            zbkb: has("zbkb"),
+            packed_simd: has("experimental-p"),
+            xqcili: has("xqcili"),
+            rotation: rotations.iter().find(|(feature, _)| has(feature)).map(|found| found.1),
+        }
+    }
+
+    pub fn steps(&self, value: i64) -> Steps {
+        let value = if self.is_rv64 { value } else { sign_extended(value, 32) };
+        let shortcuts: [fn(&Self, i64) -> Option<Steps>; 8] = [
+            Self::with_a_carry,
+            Self::shifted_right,
+            Self::inverted,
+            Self::packed_halves,
+            Self::setting_bits,
+            Self::clearing_bits,
+            Self::multiplied,
+            Self::rotated,
+        ];
+        let mut best = self.plain_or_shifted_left(value);
+        for (index, shortcut) in shortcuts.into_iter().enumerate() {
+            if best.len() <= 2 {
+                break;
+            }
+            if let Some(steps) = shortcut(self, value).filter(|steps| steps.len() < best.len()) {
+                best = steps;
+            }
+            const AFTER_SETTING_BITS: usize = 4;
+            if index == AFTER_SETTING_BITS
+                && self.zbs
+                && let [With("ADDI", 1), With("SLLI", bit), ..] = best[..]
+            {
+                best.remove(0);
+                best[0] = With("BSETI", bit);
+            }
+        }
+        best
+    }
+
+    /// A single instruction of an extension, which is preferred even to `addi`.
+    fn special(&self, value: i64) -> Option<Step> {
+        let is_standard = value & 0xfff == 0 || fits(value, 12);
+        if self.zbs && value.count_ones() == 1 && (value == 0x800 || !fits(value, 32)) {
+            Some(With("BSETI", value.trailing_zeros().into()))
+        } else if self.xqcili && !self.is_rv64 && !is_standard {
+            Some(Set(if fits(value, 20) { "QC_LI" } else { "QC_E_LI" }, value))
+        } else if self.packed_simd && !fits(value, 12) {
+            self.repeated_lane(value)
+        } else {
+            None
+        }
+    }
+
+    fn repeated_lane(&self, value: i64) -> Option<Step> {
+        let width = if self.is_rv64 { 64 } else { 32 };
+        [("PLI_B", 8), ("PLI_H", 16), ("PLI_W", 32)].into_iter().find_map(|(opcode, bits)| {
+            let lane = sign_extended(value, bits);
+            let mut shifts = (0..width).step_by(bits as usize);
+            let repeats = shifts.all(|shift| sign_extended(value >> shift, bits) == lane);
+            (bits < width && repeats && fits(lane, 10)).then_some(Set(opcode, lane))
+        })
+    }
+
+    /// Up to 32 bits from `lui` and `addi`, then a shift and an `addi` for every further 12.
+    fn plain(&self, value: i64) -> Steps {
+        if let Some(step) = self.special(value) {
+            return smallvec![step];
+        }
+        let low = sign_extended(value, 12);
+        let high = value.wrapping_sub(low);
+        if high == 0 {
+            return smallvec![With("ADDI", low)];
+        }
+        if !fits(value, 32) {
+            return then_add(self.multiple_of_4096(high), low);
+        }
+        let upper = smallvec![Set("LUI", high >> 12 & 0xf_ffff)];
+        match self.is_rv64 && !fits(high, 32) {
+            true => then(upper, With("ADDIW", low)),
+            false => then_add(upper, low),
+        }
+    }
+
+    fn multiple_of_4096(&self, value: i64) -> Steps {
+        if fits(value, 32) {
+            return self.plain(value);
+        }
+        let is_unsigned_word = |part: i64| self.zba && !fits(part, 32) && part & HIGH_WORD == 0;
+        let mut shift = i64::from(value.trailing_zeros());
+        // `lui` gives twelve zeros for nothing.
+        if shift > 12 && !fits(value >> shift, 12) {
+            let for_lui = value >> (shift - 12);
+            if fits(for_lui, 32) || is_unsigned_word(for_lui) {
+                shift -= 12;
+            }
+        }
+        match value >> shift {
+            part if is_unsigned_word(part) => {
+                then(self.plain(part | HIGH_WORD), With("SLLI_UW", shift))
+            }
+            part => then(self.plain(part), With("SLLI", shift)),
+        }
+    }
+
+    fn plain_or_shifted_left(&self, value: i64) -> Steps {
+        let plain = self.plain(value);
+        let zeros = value.trailing_zeros();
+        if plain.len() < 2 || !(1..12).contains(&zeros) {
+            return plain;
+        }
+        let shifted = then(self.plain(value >> zeros), With("SLLI", zeros.into()));
+        let compresses = fits(value >> zeros, 6) && !self.fuses_lui_and_addi;
+        if compresses || shifted.len() < plain.len() { shifted } else { plain }
+    }
+
+    /// Rounds the low bits up to 0x1800, whose own `addi` then clears bit 12 too.
+    fn with_a_carry(&self, value: i64) -> Option<Steps> {
+        let addend = (value & 0xfff) - 0x800;
+        (value & 0x1800 == 0x1000 && value & 0xfff != 0)
+            .then(|| then_add(self.plain(value.wrapping_sub(addend)), addend))
+    }
+
+    /// Builds a positive value against the top of the register, or with ones above it.
+    fn shifted_right(&self, value: i64) -> Option<Steps> {
+        let zeros = (value > 0).then(|| value.leading_zeros())?;
+        let shifted = |filling: i64| {
+            Some(then(self.plain(value << zeros | filling), With("SRLI", zeros.into())))
+        };
+        let extended =
+            (self.zba && zeros == 32).then(|| then(self.plain(value | HIGH_WORD), ZeroExtend));
+        shortest([shifted(!(-1 << zeros)), shifted(0), extended])
+    }
+
+    fn inverted(&self, value: i64) -> Option<Steps> {
+        Some(then(self.shifted_right(!value)?, With("XORI", -1)))
+    }
+
+    fn packed_halves(&self, value: i64) -> Option<Steps> {
+        let half = sign_extended(value, 32);
+        (self.zbkb && value >> 32 == half).then(|| then(self.plain(half), Doubled("PACK")))
+    }
+
+    fn setting_bits(&self, value: i64) -> Option<Steps> {
+        let low = self.zbs.then_some(value & 0x7fff_ffff)?;
+        let start = if low == 0 { Steps::new() } else { self.plain(low) };
+        Some(start.into_iter().chain(each_bit("BSETI", value ^ low)).collect())
+    }
+
+    fn clearing_bits(&self, value: i64) -> Option<Steps> {
+        let low = self.zbs.then_some(value | !0x7fff_ffff)?;
+        Some(self.plain(low).into_iter().chain(each_bit("BCLRI", value ^ low)).collect())
+    }
+
+    /// Three, five or nine times a word, if need be with an `addi` after it.
+    fn multiplied(&self, value: i64) -> Option<Steps> {
+        let product = |value: i64| {
+            let factors = [(3, "SH1ADD"), (5, "SH2ADD"), (9, "SH3ADD")].into_iter();
+            let mut exact = factors.filter(|(by, _)| value % by == 0 && fits(value / by, 32));
+            exact.next().map(|(by, opcode)| then(self.plain(value / by), Doubled(opcode)))
+        };
+        let low = self.zba.then(|| sign_extended(value, 12))?;
+        product(value).or_else(|| Some(then_add(product(value.wrapping_sub(low))?, low)))
+    }
+
+    /// A small negative number, rotated: its run of ones covers both ends or the middle.
+    fn rotated(&self, value: i64) -> Option<Steps> {
+        let opcode = self.rotation?;
+        [0, 32].into_iter().find_map(|boundary| {
+            let ones = value.rotate_right(boundary).trailing_ones();
+            let amount = (128 - boundary - ones) % 64;
+            let small = value.rotate_left(amount);
+            (small < 0 && fits(small, 12) && (boundary == 32 || ones > 0))
+                .then(|| smallvec![With("ADDI", small), With(opcode, amount.into())])
+        })
+    }
+}

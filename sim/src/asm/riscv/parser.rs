@@ -1,0 +1,181 @@
+//! From a statement to its instructions.
+
+use smallvec::smallvec;
+
+use super::constant::{Loader, Step};
+use super::emitter::Emitter;
+use super::matcher::{self, Match};
+use super::operands::Operands;
+use super::options::Options;
+use super::pattern::{has_feature, isa};
+use super::rule::Rule;
+use super::tables::Tables;
+use super::value::{RegisterName, SymbolKind, Value, Values};
+use crate::Target;
+use crate::asm::cursor::{Cursor, is_word_byte, lower_case};
+use crate::asm::expr::{self, Expr};
+use crate::asm::symbols::Symbols;
+use crate::asm::syntax::{Parsed, Style, Syntax, SyntaxError};
+use crate::isa::Opcode;
+
+/// The pack knows `.insn r` as the mnemonic `.insn_r`.
+const INSN_PREFIX: &str = ".insn_";
+
+pub(in crate::asm) struct Parser<'a> {
+    options: Options,
+    emitter: Emitter<'a>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(target: &'a Target, style: &Style) -> Self {
+        let features = target.features();
+        Self {
+            options: Options::new(features),
+            emitter: Emitter::new(features, style.hex_immediates),
+        }
+    }
+
+    fn emit(&self, opcode: Opcode, values: Values, symbol: &str) -> Parsed {
+        self.emitter.emit(&self.options.current, opcode, values, symbol)
+    }
+
+    fn emit_unlocated(&self, opcode: &str, values: Values) -> Parsed {
+        let opcode = isa().opcode_named(opcode).expect("LLVM has this opcode");
+        Parsed { is_unlocated: true, ..self.emit(opcode, values, "") }
+    }
+
+    fn statement(
+        &self,
+        mnemonic: &str,
+        cursor: Cursor,
+        symbols: &mut Symbols,
+        output: &mut Vec<Parsed>,
+    ) -> Result<(), SyntaxError> {
+        let settings = &self.options.current;
+        match matcher::find(mnemonic, cursor, settings, symbols)? {
+            Match::Constant(operands) => self.load_constant(&operands, output),
+            Match::Rule(..) if mnemonic == "la" && settings.is_position_independent => {
+                self.statement("lga", cursor, symbols, output)
+            }
+            Match::Rule(rule, operands) => {
+                let is_unlocated = is_built_without_location(mnemonic, rule, &operands.values);
+                let mut symbol = operands.symbol.as_ref().map(Expr::to_string).unwrap_or_default();
+                for (index, step) in rule.outputs.iter().enumerate() {
+                    if index > 0 && operands.symbol.is_some() {
+                        // The second half of an address names the label of the `auipc`.
+                        symbol = symbols.temporary("pcrel_hi");
+                    }
+                    let parsed = self.emit(step.head, step.values(&operands.values), &symbol);
+                    output.push(Parsed { is_unlocated, ..parsed });
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn load_constant(
+        &self,
+        operands: &Operands,
+        output: &mut Vec<Parsed>,
+    ) -> Result<(), SyntaxError> {
+        let settings = &self.options.current;
+        let (target, zero) = (operands.values[0], Value::Register(RegisterName::ZERO));
+        if !matches!(target, Value::Register(it) if it.bank().next() == Some(RegisterName::ZERO)) {
+            return Err(SyntaxError::bad_operand(
+                operands.offsets[0],
+                "expected an integer register",
+            ));
+        }
+        let value = match operands.values[1] {
+            Value::Integer(value) if settings.is_rv64 || i32::try_from(value).is_ok() => value,
+            _ => {
+                return Err(SyntaxError::bad_operand(
+                    operands.offsets[1],
+                    "RV32 loads 32 bits at most",
+                ));
+            }
+        };
+        let mut source = zero;
+        for step in Loader::new(|name| has_feature(&settings.features, name)).steps(value) {
+            let (opcode, values) = match step {
+                Step::Set(opcode, value) => (opcode, smallvec![target, Value::Integer(value)]),
+                Step::With(opcode, value) => {
+                    (opcode, smallvec![target, source, Value::Integer(value)])
+                }
+                Step::Doubled(opcode) => (opcode, smallvec![target, source, source]),
+                Step::ZeroExtend => ("ADD_UW", smallvec![target, source, zero]),
+            };
+            output.push(self.emit_unlocated(opcode, values));
+            source = target;
+        }
+        Ok(())
+    }
+
+    /// Reads what follows `.insn` in `.insn 0x13` or `.insn 4, 0x13`.
+    fn raw_instruction(
+        &self,
+        mut cursor: Cursor,
+        symbols: &mut Symbols,
+    ) -> Result<Parsed, SyntaxError> {
+        let start = cursor;
+        let first = expr::constant(&mut cursor, symbols)?;
+        let second = cursor.eat(b',').then(|| expr::constant(&mut cursor, symbols)).transpose()?;
+        cursor.expect_end()?;
+        let encoding = second.unwrap_or(first);
+        let least_bytes = if encoding & 3 == 3 { 4 } else { 2 };
+        let bytes = if second.is_some() { first } else { least_bytes };
+        if ![least_bytes, 6, 8].contains(&bytes) || bytes < 8 && encoding >> (8 * bytes) != 0 {
+            return Err(start.error("the length of the instruction does not match its encoding"));
+        }
+        Ok(self.emit_unlocated(&format!("Insn{}", 8 * bytes), smallvec![Value::Integer(encoding)]))
+    }
+}
+
+/// Whether LLVM's parser makes these instructions afresh and forgets where they came from, as it
+/// does for every scalar pseudo-instruction that it expands.
+fn is_built_without_location(mnemonic: &str, rule: &Rule<Opcode>, values: &[Value]) -> bool {
+    match mnemonic {
+        "li" => values[1] == Value::Symbol(SymbolKind::DIFFERENCE),
+        "c.addi" => values[0] == Value::Register(RegisterName::ZERO),
+        _ => rule.outputs.len() > 1 && !mnemonic.starts_with('v'),
+    }
+}
+
+impl Syntax for Parser<'_> {
+    fn instruction(
+        &mut self,
+        text: &str,
+        symbols: &mut Symbols,
+        output: &mut Vec<Parsed>,
+    ) -> Result<(), SyntaxError> {
+        let mut cursor = Cursor::new(text);
+        let mnemonic = lower_case(cursor.take_while(is_word_byte));
+        if mnemonic != ".insn" {
+            return self.statement(&mnemonic, cursor, symbols, output);
+        }
+        match cursor.word().map(lower_case) {
+            Some(format) => {
+                self.statement(&[INSN_PREFIX, &format].concat(), cursor, symbols, output)
+            }
+            None => self.raw_instruction(cursor, symbols).map(|parsed| output.push(parsed)),
+        }
+    }
+
+    fn directive(
+        &mut self,
+        name: &str,
+        arguments: &mut Cursor,
+        symbols: &mut Symbols,
+    ) -> Result<(), SyntaxError> {
+        match name {
+            ".option" => self.options.option(arguments),
+            ".attribute" => self.options.attribute(arguments, symbols),
+            _ => Ok(()),
+        }
+    }
+
+    fn mnemonics(&self) -> Vec<String> {
+        let names = Tables::of(self.options.current.is_rv64).mnemonics();
+        names.into_iter().map(|name| name.replace(INSN_PREFIX, ".insn ")).collect()
+    }
+}
