@@ -90,7 +90,8 @@ impl ModelBuilder {
     pub fn build(self) -> Result<Model, ModelError> {
         let Self { architecture, machine, classes, rules, sources, notes, .. } = self;
         let (classes, rules) = (classes.into(), rules.into());
-        let model = Model { architecture, machine, classes, rules, sources, notes };
+        let model =
+            Model { architecture, machine, classes, rules, sources, notes, provenance: None };
         validate::model(&model).map_err(ModelError::new)?;
         Ok(model)
     }

@@ -12,3 +12,10 @@ impl ModelError {
         Self { message: message.to_string() }
     }
 }
+
+impl From<mcasim_tablegen::Error> for ModelError {
+    fn from(error: mcasim_tablegen::Error) -> Self {
+        // Whoever prints a model's error puts the label before it.
+        Self::new(error.to_string().trim_start_matches("error: "))
+    }
+}

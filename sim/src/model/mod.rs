@@ -6,8 +6,10 @@ mod enclosing;
 mod error;
 mod file;
 mod machine;
+mod provenance;
 mod rules;
 mod source;
+mod tablegen;
 mod validate;
 
 pub use builder::{ClassId, ModelBuilder};
@@ -15,6 +17,7 @@ pub use class::{ReadAdvance, ResourceUse, SchedClass, WriteLatency};
 pub use error::ModelError;
 pub(crate) use file::dump;
 pub use machine::{Counter, Machine, RegisterCost, RegisterFile, Resource, ResourceId};
+pub use provenance::{Finding, FindingKind, Location, Origin, Provenance};
 #[doc(hidden)]
 pub use rules::{Idiom, OpcodeRule};
 pub use rules::{Model, Unmodelled};

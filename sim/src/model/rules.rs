@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Machine, SchedClass};
+use super::{Machine, Provenance, SchedClass};
 use crate::isa::{Architecture, Decision, Features, Instruction, Opcode};
 use crate::pack::{Embedded, Table};
 
@@ -16,6 +16,7 @@ pub struct Model {
     /// By class.
     pub(super) sources: BTreeMap<u32, String>,
     pub(super) notes: Vec<String>,
+    pub(super) provenance: Option<Provenance>,
 }
 
 /// All that a model says about one opcode.
@@ -68,6 +69,7 @@ impl Model {
             rules: pack.table(&format!("{name} rules")),
             sources: BTreeMap::new(),
             notes: Vec::new(),
+            provenance: None,
         }
     }
 
@@ -82,6 +84,11 @@ impl Model {
     /// What its loader found odd, though not wrong.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// What its source tells, if it was read from TableGen.
+    pub fn provenance(&self) -> Option<&Provenance> {
+        self.provenance.as_ref()
     }
 
     #[doc(hidden)]

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::file::ModelFile;
-use super::{Model, ModelError};
+use super::{Model, ModelError, tablegen};
 use crate::target::{TargetError, Triple};
 
 /// The dump of the largest built-in model is under 2 MiB.
@@ -41,10 +41,23 @@ impl ModelSource {
         Self(Source::Yaml(text.into()))
     }
 
+    /// Every model of an LLVM tree with a CPU that has it, for the price of reading the tree once.
+    #[doc(hidden)]
+    pub fn models_of_tree(
+        tree: &Path,
+        triple: &Triple,
+    ) -> Result<Vec<(String, Model)>, ModelError> {
+        let each = tablegen::load_each(tree, triple)?;
+        Ok(each.into_iter().map(|loaded| (loaded.cpu, loaded.model)).collect())
+    }
+
     /// Without a `cpu`, it is the one that the source names, or else the host's.
     pub(crate) fn load(&self, triple: &Triple, cpu: Option<&str>) -> Result<Loaded, TargetError> {
         match &self.0 {
             Source::Yaml(text) => ModelFile::parse("model", text)?.load(triple, cpu),
+            Source::Path { path, include_folders } if tablegen::is_tablegen(path) => {
+                Ok(tablegen::load(path, include_folders, triple, cpu).map_err(ModelError::from)?)
+            }
             Source::Path { path, .. } => {
                 let name = path.display().to_string();
                 let text =

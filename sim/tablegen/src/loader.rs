@@ -59,6 +59,7 @@ impl Loader {
     }
 
     /// Adds text that is read before the input. Errors in it show `name` as their file.
+    /// The input may define one of its records again, and the name then means the new one.
     #[must_use]
     pub fn prelude(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
         self.preludes.push((name.into(), text.into()));
@@ -112,10 +113,11 @@ impl Loader {
         let mut sources = Sources::default();
         let mut symbols = Symbols::default();
         let preludes = self.preludes.iter().map(|(name, text)| (Path::new(name), text.as_str()));
-        let program = Lexer::new(self, &mut sources, &mut symbols)
+        let mut program = Lexer::new(self, &mut sources, &mut symbols)
             .tokens(preludes.chain([(path, text)]))
             .and_then(|tokens| parse::program(tokens, symbols))
             .map_err(|fault| fault.locate(&sources))?;
+        program.input_start = sources.start_of_first(path);
         Records::define(program, sources, self.work_limit)
     }
 }

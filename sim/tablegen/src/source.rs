@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::fmt::{self, Display, Formatter};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 /// An offset into all files, laid end to end.
@@ -41,7 +41,7 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         // The end of a file is a position too.
         self.files.last().map_or(0, |file| file.start + file.text.len() + 1)
     }
@@ -52,6 +52,12 @@ impl Sources {
         let start = self.len();
         self.files.push(File { path, text: text.clone(), start, line_starts: OnceCell::new() });
         (text, Position(start as u32))
+    }
+
+    /// Where the first file of that path begins.
+    pub fn start_of_first(&self, path: &Path) -> Position {
+        let file = self.files.iter().find(|file| file.path == path);
+        Position(file.map_or(0, |file| file.start as u32))
     }
 
     pub fn locate(&self, position: Position) -> Location {

@@ -32,6 +32,8 @@ pub(crate) struct Program {
     pub classes: FxHashMap<Symbol, BodyId>,
     pub multiclasses: Vec<Multiclass>,
     pub top: Block,
+    /// What comes before this is a prelude.
+    pub input_start: Position,
     /// Where each name that can only be a record's is first used.
     pub record_names: FxHashMap<Symbol, Position>,
 }

@@ -137,6 +137,8 @@ impl Evaluator<'_> {
         })?;
         if let Some(name) = name
             && let Some(earlier) = self.heap.names.insert(name.clone(), record)
+            && !(self.heap.site(earlier) < self.program.input_start
+                && self.program.input_start <= site)
         {
             return Err(fault(site, format!("{name} is already defined"))
                 .with_note(self.heap.site(earlier), || "it is first defined here".into()));

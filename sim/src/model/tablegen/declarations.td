@@ -1,0 +1,329 @@
+// What a stand-alone model is written in. The names of classes, parameters and fields, and their
+// defaults, are those of LLVM 22, so that a model can move into an LLVM tree unchanged.
+
+class SchedMachineModel;
+
+// Whatever belongs to one model. If the file has only one, SchedModel may stay unset.
+class ModelPart { SchedMachineModel SchedModel = ?; }
+
+// ---- Writes and reads: the names that instructions give to their results and inputs ----
+
+class SchedReadWrite;
+class SchedWrite : SchedReadWrite;
+class SchedRead : SchedReadWrite;
+class Sched<list<SchedReadWrite> schedrw> { list<SchedReadWrite> SchedRW = schedrw; }
+
+def NoWrite : SchedWrite;
+def ReadDefault : SchedRead;
+
+// ---- The instruction set; its records are declared after this file ----
+
+class Register;
+class RegisterClass;
+class Predicate<string cond = ""> { string CondString = cond; }
+class InstrItinClass;
+def NoItinerary : InstrItinClass;
+
+class Instruction {
+  list<SchedReadWrite> SchedRW = ?;
+  InstrItinClass Itinerary = NoItinerary;
+  list<Predicate> Predicates = [];
+  bit hasNoSchedulingInfo = false;
+}
+class PseudoInstruction : Instruction { let hasNoSchedulingInfo = true; }
+
+// `n` is the name that -mattr takes.
+class SubtargetFeature<string n, string f = "", string v = "", string d = "",
+                       list<SubtargetFeature> i = []> {
+  string Name = n;
+  list<SubtargetFeature> Implies = i;
+}
+
+// ---- The machine ----
+
+class ProcessorItineraries;
+def NoItineraries : ProcessorItineraries;
+
+class SchedMachineModel {
+  int IssueWidth = -1;
+  int MicroOpBufferSize = -1;
+  bit CompleteModel = true;
+  list<Predicate> UnsupportedFeatures = [];
+  bit FullInstRWOverlapCheck = true;
+  bit NoModel = false;
+
+  // These steer the compiler. The simulation ignores them.
+  int LoopMicroOpBufferSize = -1;
+  int LoadLatency = -1;
+  int HighLatency = -1;
+  int MispredictPenalty = -1;
+  bit PostRAScheduler = false;
+  bit EnableIntervals = false;
+  ProcessorItineraries Itineraries = NoItineraries;
+}
+let NoModel = true, CompleteModel = false in def NoSchedModel : SchedMachineModel;
+
+class Processor<string n, ProcessorItineraries pi, list<SubtargetFeature> f,
+                list<SubtargetFeature> tunef = []> {
+  string Name = n;
+  list<SubtargetFeature> Features = f;
+  list<SubtargetFeature> TuneFeatures = tunef;
+  SchedMachineModel SchedModel = NoSchedModel;
+}
+class ProcessorModel<string n, SchedMachineModel m, list<SubtargetFeature> f = [],
+                     list<SubtargetFeature> tunef = []>
+    : Processor<n, NoItineraries, f, tunef> { let SchedModel = m; }
+
+class ProcResourceKind;
+class BufferedPart : ModelPart { int BufferSize = -1; }
+class ProcResourceUnits<ProcResourceKind kind, int num> : BufferedPart {
+  int NumUnits = num;
+  ProcResourceKind Kind = kind;
+  ProcResourceKind Super = ?;
+}
+class ProcResource<int num>
+    : ProcResourceKind, ProcResourceUnits<!cast<ProcResourceKind>(NAME), num>;
+class ProcResGroup<list<ProcResource> resources> : ProcResourceKind, BufferedPart {
+  list<ProcResource> Resources = resources;
+}
+
+class RetireControlUnit<int bufferSize, int retirePerCycle> : ModelPart {
+  int ReorderBufferSize = bufferSize;
+  int MaxRetirePerCycle = retirePerCycle;
+}
+
+class RegisterFile<int numPhysRegs, list<RegisterClass> Classes = [], list<int> Costs = [],
+                   list<bit> AllowMoveElim = [], int MaxMoveElimPerCy = 0,
+                   bit AllowZeroMoveElimOnly = false> : ModelPart {
+  int NumPhysRegs = numPhysRegs;
+  list<RegisterClass> RegClasses = Classes;
+  list<int> RegCosts = Costs;
+  list<bit> AllowMoveElimination = AllowMoveElim;
+  int MaxMovesEliminatedPerCycle = MaxMoveElimPerCy;
+  bit AllowZeroMoveEliminationOnly = AllowZeroMoveElimOnly;
+}
+
+class MemoryQueue<ProcResourceKind PR> : ModelPart { ProcResourceKind QueueDescriptor = PR; }
+class LoadQueue<ProcResourceKind LDQueue> : MemoryQueue<LDQueue>;
+class StoreQueue<ProcResourceKind STQueue> : MemoryQueue<STQueue>;
+
+// ---- What writes and reads cost ----
+
+class ProcWriteResources<list<ProcResourceKind> resources> : ModelPart {
+  int Latency = 1;
+  int NumMicroOps = 1;
+  list<ProcResourceKind> ProcResources = resources;
+  list<int> AcquireAtCycles = [];
+  // ResourceCycles is the name that ReleaseAtCycles had up to LLVM 17.
+  list<int> ResourceCycles = [];
+  list<int> ReleaseAtCycles = ResourceCycles;
+  bit BeginGroup = false;
+  bit EndGroup = false;
+  bit SingleIssue = false;
+  bit RetireOOO = false;
+  bit Unsupported = false;
+}
+class WriteRes<SchedWrite write, list<ProcResourceKind> resources>
+    : ProcWriteResources<resources> { SchedWrite WriteType = write; }
+class SchedWriteRes<list<ProcResourceKind> resources> : SchedWrite, ProcWriteResources<resources>;
+
+class WriteSequence<list<SchedWrite> writes, int rep = 1> : SchedWrite, ModelPart {
+  list<SchedWrite> Writes = writes;
+  int Repeat = rep;
+}
+
+class ProcReadAdvance<int cycles, list<SchedWrite> writes = [], list<int> tunables = []>
+    : ModelPart {
+  int Cycles = cycles;
+  list<SchedWrite> ValidWrites = writes;
+  list<int> CycleTunables = tunables;
+  bit Unsupported = false;
+}
+class ReadAdvance<SchedRead read, int cycles, list<SchedWrite> writes = [], list<int> tunables = []>
+    : ProcReadAdvance<cycles, writes, tunables> { SchedRead ReadType = read; }
+class SchedReadAdvance<int cycles, list<SchedWrite> writes = [], list<int> tunables = []>
+    : SchedRead, ProcReadAdvance<cycles, writes, tunables>;
+def NoReadAdvance : SchedReadAdvance<0>;
+
+class SchedAlias<SchedReadWrite match, SchedReadWrite alias> : ModelPart {
+  SchedReadWrite MatchRW = match;
+  SchedReadWrite AliasRW = alias;
+}
+
+// ---- Which instructions have them ----
+
+foreach operator = ["instrs", "instregex", "add", "sub", "and"] in def operator;
+
+class OperandBinding<list<SchedReadWrite> rw> : ModelPart {
+  list<SchedReadWrite> OperandReadWrites = rw;
+}
+class InstRW<list<SchedReadWrite> rw, dag instrlist> : OperandBinding<rw> {
+  dag Instrs = instrlist;
+  bit Unsupported = false;
+}
+class ItinRW<list<SchedReadWrite> rw, list<InstrItinClass> iic> : OperandBinding<rw> {
+  list<InstrItinClass> MatchedItinClasses = iic;
+}
+
+// ---- Questions about an instruction ----
+
+class MCInstPredicate;
+class MCTrue : MCInstPredicate;
+class MCFalse : MCInstPredicate;
+def TruePred : MCTrue;
+def FalsePred : MCFalse;
+
+class CheckNot<MCInstPredicate P> : MCInstPredicate { MCInstPredicate Pred = P; }
+class CheckPredicateSequence<list<MCInstPredicate> Preds> : MCInstPredicate {
+  list<MCInstPredicate> Predicates = Preds;
+}
+class CheckAll<list<MCInstPredicate> Sequence> : CheckPredicateSequence<Sequence>;
+class CheckAny<list<MCInstPredicate> Sequence> : CheckPredicateSequence<Sequence>;
+
+class CheckOpcode<list<Instruction> Opcodes> : MCInstPredicate {
+  list<Instruction> ValidOpcodes = Opcodes;
+}
+class CheckPseudo<list<Instruction> Opcodes> : CheckOpcode<Opcodes>;
+class CheckNumOperands<int Num> : MCInstPredicate { int NumOps = Num; }
+class CheckSameRegOperand<int First, int Second> : MCInstPredicate {
+  int FirstIndex = First;
+  int SecondIndex = Second;
+}
+
+class MCOperandPredicate<int Index> : MCInstPredicate { int OpIndex = Index; }
+class CheckIsImmOperand<int Index> : MCOperandPredicate<Index>;
+class CheckIsRegOperand<int Index> : MCOperandPredicate<Index>;
+class CheckIsVRegOperand<int Index> : MCOperandPredicate<Index>;
+class CheckIsNotVRegOperand<int Index> : CheckNot<CheckIsVRegOperand<Index>>;
+
+class CheckOperandBase<int Index, string Fn = ""> : MCOperandPredicate<Index> {
+  string FunctionMapper = Fn;
+}
+class CheckRegOperand<int Index, Register R> : CheckOperandBase<Index> { Register Reg = R; }
+class CheckRegOperandSimple<int Index> : CheckOperandBase<Index>;
+class CheckInvalidRegOperand<int Index> : CheckOperandBase<Index>;
+class CheckValidRegOperand<int Index> : CheckNot<CheckInvalidRegOperand<Index>>;
+
+class ImmediateCheck<int Index, int Imm> : CheckOperandBase<Index> { int ImmVal = Imm; }
+class CheckImmOperand<int Index, int Imm> : ImmediateCheck<Index, Imm>;
+class CheckImmOperandLT<int Index, int Imm> : ImmediateCheck<Index, Imm>;
+class CheckImmOperandGT<int Index, int Imm> : ImmediateCheck<Index, Imm>;
+class CheckImmOperandGE<int Index, int Imm> : CheckNot<CheckImmOperandLT<Index, Imm>>;
+class CheckImmOperandLE<int Index, int Imm> : CheckNot<CheckImmOperandGT<Index, Imm>>;
+class CheckImmOperandRange<int Index, int Start, int End>
+    : CheckAll<[CheckImmOperandGE<Index, Start>, CheckImmOperandLE<Index, End>]>;
+class CheckZeroOperand<int Index> : CheckImmOperand<Index, 0>;
+class CheckImmOperandSimple<int Index> : CheckOperandBase<Index>;
+class CheckImmOperand_s<int Index, string Value> : CheckOperandBase<Index> {
+  string ImmVal = Value;
+}
+
+class MCStatement;
+class MCReturnStatement<MCInstPredicate predicate> : MCStatement {
+  MCInstPredicate Pred = predicate;
+}
+class MCOpcodeSwitchCase<list<Instruction> opcodes, MCStatement caseStmt> {
+  list<Instruction> Opcodes = opcodes;
+  MCStatement CaseStmt = caseStmt;
+}
+class MCOpcodeSwitchStatement<list<MCOpcodeSwitchCase> cases, MCStatement default> : MCStatement {
+  list<MCOpcodeSwitchCase> Cases = cases;
+  MCStatement DefaultCase = default;
+}
+class TIIPredicate<string Name, MCStatement body> : MCInstPredicate { MCStatement Body = body; }
+
+// C++ by name. docs/tablegen.md lists the functions that are known.
+class NamedFunctionCheck<string name> : MCInstPredicate { string MCInstFnName = name; }
+class CheckFunctionPredicate<string MCInstFn, string MachineInstrFn> : NamedFunctionCheck<MCInstFn>;
+class CheckFunctionPredicateWithTII<string MCInstFn, string MachineInstrFn, string TIIPointer = "">
+    : NamedFunctionCheck<MCInstFn>;
+
+// C++ as text, which only the compiler runs.
+class CheckNonPortable<string Code> : MCInstPredicate;
+class PredicateProlog<code c>;
+
+// ---- Variants ----
+
+class SchedPredicateBase : ModelPart;
+class SchedPredicate<code pred> : SchedPredicateBase { code Predicate = pred; }
+class MCSchedPredicate<MCInstPredicate P> : SchedPredicateBase { MCInstPredicate Pred = P; }
+class FeatureSchedPredicate<SubtargetFeature SF> : SchedPredicateBase {
+  SubtargetFeature Feature = SF;
+}
+def NoSchedPred : MCSchedPredicate<TruePred>;
+
+class SchedPredicateCombiner<list<SchedPredicateBase> predicates> : SchedPredicateBase {
+  list<SchedPredicateBase> Predicates = predicates;
+}
+class AllOfSchedPreds<list<SchedPredicateBase> predicates> : SchedPredicateCombiner<predicates>;
+class AnyOfSchedPreds<list<SchedPredicateBase> predicates> : SchedPredicateCombiner<predicates>;
+class NotSchedPred<SchedPredicateBase predicate> : SchedPredicateCombiner<[predicate]>;
+class NoneOfSchedPreds<list<SchedPredicateBase> predicates>
+    : NotSchedPred<AnyOfSchedPreds<predicates>>;
+
+class SchedVar<SchedPredicateBase pred, list<SchedReadWrite> selected> : ModelPart {
+  SchedPredicateBase Predicate = pred;
+  list<SchedReadWrite> Selected = selected;
+}
+class SchedVariant<list<SchedVar> variants> : ModelPart {
+  list<SchedVar> Variants = variants;
+  bit Variadic = false;
+}
+class SchedWriteVariant<list<SchedVar> variants> : SchedWrite, SchedVariant<variants>;
+class SchedReadVariant<list<SchedVar> variants> : SchedRead, SchedVariant<variants>;
+
+// ---- Zero idioms, dependency breaking and move elimination ----
+
+class InstructionEquivalenceClass<list<Instruction> opcodes, MCInstPredicate pred,
+                                  list<int> operands = []> {
+  list<Instruction> Opcodes = opcodes;
+  MCInstPredicate Predicate = pred;
+  list<int> OperandIndices = operands;
+}
+class DepBreakingClass<list<Instruction> opcodes, MCInstPredicate pred, list<int> BrokenDeps = []>
+    : InstructionEquivalenceClass<opcodes, pred, BrokenDeps>;
+
+class STIPredicateDecl<string name> { string Name = name; }
+def IsZeroIdiomDecl : STIPredicateDecl<"isZeroIdiom">;
+def IsDepBreakingDecl : STIPredicateDecl<"isDependencyBreaking">;
+def IsOptimizableRegisterMoveDecl : STIPredicateDecl<"isOptimizableRegisterMove">;
+
+class STIPredicate<STIPredicateDecl declaration, list<InstructionEquivalenceClass> classes>
+    : ModelPart {
+  STIPredicateDecl Declaration = declaration;
+  list<InstructionEquivalenceClass> Classes = classes;
+}
+class IsZeroIdiomFunction<list<DepBreakingClass> classes> : STIPredicate<IsZeroIdiomDecl, classes>;
+class IsDepBreakingFunction<list<DepBreakingClass> classes>
+    : STIPredicate<IsDepBreakingDecl, classes>;
+class IsOptimizableRegisterMove<list<InstructionEquivalenceClass> classes>
+    : STIPredicate<IsOptimizableRegisterMoveDecl, classes>;
+
+// ---- Performance counters ----
+
+class PfmCounter<string counter> { string Counter = counter; }
+def NoPfmCounter : PfmCounter<"">;
+class PfmIssueCounter<string resource_name, string counter> : PfmCounter<counter> {
+  string ResourceName = resource_name;
+}
+
+class ValidationEvent;
+foreach event = ["InstructionRetired", "BranchPredictionMiss", "L1DCacheLoadMiss",
+                 "L1DCacheStoreMiss", "L1ICacheLoadMiss", "DataTLBLoadMiss", "DataTLBStoreMiss",
+                 "InstructionTLBLoadMiss"] in
+  def event : ValidationEvent;
+class PfmValidationCounter<ValidationEvent event_type, string counter> : PfmCounter<counter> {
+  ValidationEvent EventType = event_type;
+}
+
+class ProcPfmCounters {
+  PfmCounter CycleCounter = NoPfmCounter;
+  PfmCounter UopsCounter = NoPfmCounter;
+  list<PfmIssueCounter> IssueCounters = [];
+  list<PfmValidationCounter> ValidationCounters = [];
+}
+class PfmCountersBinding<string cpu_name, ProcPfmCounters counters> {
+  string CpuName = cpu_name;
+  ProcPfmCounters Counters = counters;
+}
+class PfmCountersDefaultBinding<ProcPfmCounters counters> : PfmCountersBinding<"", counters>;

@@ -1,0 +1,102 @@
+//! The instructions of the source, and the sets of them that dags describe.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use mcasim_tablegen::{Dag, Record, RecordId, Value};
+use rustc_hash::FxHashMap;
+
+use super::scope::Scope;
+use super::{Result, pattern};
+use crate::model::FindingKind;
+
+/// What compiling a pattern counts for.
+const PATTERN_STEPS: usize = 2000;
+
+/// Sorted by name. An instruction is known by its position here.
+pub(super) struct Instructions<'r> {
+    pub records: Vec<Record<'r>>,
+    pub names: Vec<Rc<str>>,
+    positions: FxHashMap<RecordId, usize>,
+}
+
+impl<'r> Instructions<'r> {
+    pub fn new(scope: &Scope<'r>) -> Self {
+        let mut records = scope.records.derived_from("Instruction");
+        // A stand-alone file may define a predeclared instruction again; the later one counts.
+        records.reverse();
+        records.sort_by_cached_key(|record| record.name());
+        records.dedup_by_key(|record| record.name());
+        let names = records.iter().map(|record| record.name()).collect();
+        let positions = records.iter().enumerate().map(|(at, record)| (record.id(), at)).collect();
+        Self { records, names, positions }
+    }
+
+    /// The instructions that an `InstRW` is for.
+    pub fn of(&self, scope: &Scope, owner: Record) -> Result<BTreeSet<usize>> {
+        scope.follow(owner, || self.set(scope, owner, &owner.value("Instrs")?))
+    }
+
+    fn set(&self, scope: &Scope, owner: Record, value: &Value) -> Result<BTreeSet<usize>> {
+        let set = match value {
+            Value::Dag(dag) => self.operation(scope, owner, dag)?,
+            Value::List(items) => self.union(scope, owner, items.iter())?,
+            Value::Record(id) if let Some(&position) = self.positions.get(id) => [position].into(),
+            Value::Record(id) if scope.records.get(*id).is_a("InstRW") => {
+                self.of(scope, scope.records.get(*id))?
+            }
+            _ => {
+                return Err(
+                    owner.error(format!("{} is not an instruction", scope.records.show(value)))
+                );
+            }
+        };
+        scope.charge(1 + set.len(), owner)?;
+        Ok(set)
+    }
+
+    fn union<'v>(
+        &self,
+        scope: &Scope,
+        owner: Record,
+        values: impl Iterator<Item = &'v Value>,
+    ) -> Result<BTreeSet<usize>> {
+        let mut all = BTreeSet::new();
+        for value in values {
+            all.extend(self.set(scope, owner, value)?);
+        }
+        Ok(all)
+    }
+
+    fn operation(&self, scope: &Scope, owner: Record, dag: &Dag) -> Result<BTreeSet<usize>> {
+        let mut arguments = dag.arguments.iter().map(|argument| &argument.value);
+        match scope.records.show(&dag.operator.value).as_str() {
+            "instrs" | "add" => self.union(scope, owner, arguments),
+            "instregex" => arguments.try_fold(BTreeSet::new(), |mut all, pattern| {
+                all.extend(self.matching(scope, owner, pattern)?);
+                Ok(all)
+            }),
+            operator @ ("sub" | "and") => {
+                let first = self.union(scope, owner, arguments.next().into_iter())?;
+                let others = self.union(scope, owner, arguments)?;
+                Ok(if operator == "sub" { &first - &others } else { &first & &others })
+            }
+            other => {
+                Err(owner
+                    .error(format!("expected instrs, instregex, add, sub or and, found {other}")))
+            }
+        }
+    }
+
+    fn matching(&self, scope: &Scope, owner: Record, pattern: &Value) -> Result<Vec<usize>> {
+        let pattern = pattern.as_str().ok_or_else(|| owner.error("instregex takes strings"))?;
+        let found = pattern::matches(pattern, &self.names)
+            .map_err(|fault| owner.error(format!("\"{pattern}\" is not a pattern: {fault}")))?;
+        scope.charge(PATTERN_STEPS + found.len(), owner)?;
+        if found.is_empty() {
+            let message = format!("\"{pattern}\" matches no opcode");
+            scope.report(FindingKind::PatternMatchesNothing, owner, message);
+        }
+        Ok(found)
+    }
+}

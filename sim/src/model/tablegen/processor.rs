@@ -1,0 +1,155 @@
+//! From the name of a CPU to its model, its features and its counters.
+
+use mcasim_tablegen::{Error, Record, Records};
+use rustc_hash::FxHashSet;
+
+use super::Result;
+use super::input::Input;
+use crate::model::Counter;
+use crate::target::{Target, Triple};
+
+pub(super) struct Processor<'r> {
+    pub name: String,
+    /// Its `SchedMachineModel`.
+    pub model: Record<'r>,
+    /// No other model is defined, so records need not say which they belong to.
+    pub has_only_model: bool,
+    definition: Option<Record<'r>>,
+}
+
+/// Every `Processor`, by name.
+fn processors(records: &Records) -> Result<Vec<(String, Record<'_>)>> {
+    let all = records.derived_from("Processor").into_iter();
+    all.map(|processor| Ok((processor.text("Name")?, processor))).collect()
+}
+
+impl<'r> Processor<'r> {
+    pub fn choose(records: &'r Records, input: &Input, cpu: Option<&str>) -> Result<Self> {
+        let file = input.file.display();
+        let processors = processors(records)?;
+        let mut models = records.derived_from("SchedMachineModel");
+        models.retain(|model| &*model.name() != "NoSchedModel");
+        if models.is_empty() {
+            return Err(Error::new(format!("{file} defines no SchedMachineModel"), None));
+        }
+        if let [model] = models[..] {
+            let found = processors.iter().find(|(name, _)| cpu.is_none_or(|cpu| cpu == name));
+            let name = cpu.or(found.map(|(name, _)| name.as_str())).unwrap_or("generic").into();
+            let definition = found.map(|&(_, definition)| definition);
+            return Ok(Self { name, model, has_only_model: true, definition });
+        }
+
+        let is_host =
+            Triple::host().is_ok_and(|host| host.architecture() == input.isa.architecture());
+        let Some(cpu) = cpu.or((is_host && !input.is_stand_alone).then(Target::host_cpu)) else {
+            return Err(Error::new(format!("{file} has several models; choose with -mcpu"), None));
+        };
+        let wanted = real_name(records, cpu)?;
+        if let Some((name, definition)) = processors.iter().find(|(name, _)| *name == wanted) {
+            return Self::defined_by(name, *definition)?.ok_or_else(|| {
+                definition.error(format!("{name} has no scheduling model that can be simulated"))
+            });
+        }
+        let model_names: Vec<_> = models.iter().map(|model| model.name()).collect();
+        if let Some(index) = model_names.iter().position(|name| name.eq_ignore_ascii_case(cpu)) {
+            let model = models[index];
+            return Ok(Self { name: cpu.into(), model, has_only_model: false, definition: None });
+        }
+        let names = processors.iter().map(|(name, _)| name.as_str());
+        let hint = crate::nearest(cpu, names.chain(model_names.iter().map(|name| &**name)));
+        let hint = hint.map(|name| format!("; did you mean {name}?")).unwrap_or_default();
+        Err(Error::new(format!("{file} has no CPU or model named {cpu}{hint}"), None))
+    }
+
+    pub fn one_per_model(records: &'r Records) -> Result<Vec<Self>> {
+        let mut seen = FxHashSet::default();
+        let mut chosen = Vec::new();
+        for (name, definition) in processors(records)? {
+            let processor = Self::defined_by(&name, definition)?;
+            chosen.extend(processor.filter(|processor| seen.insert(processor.model.id())));
+        }
+        Ok(chosen)
+    }
+
+    /// `None` if it has no model, or one with only itineraries.
+    fn defined_by(name: &str, definition: Record<'r>) -> Result<Option<Self>> {
+        let model = definition.record("SchedModel")?;
+        for write in definition.records().derived_from("ProcWriteResources") {
+            if write.optional_record("SchedModel")? == Some(model) {
+                let definition = Some(definition);
+                return Ok(Some(Self {
+                    name: name.into(),
+                    model,
+                    has_only_model: false,
+                    definition,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// With all that they imply, since an implying feature may be unknown to us.
+    pub fn features(&self) -> Result<Vec<String>> {
+        let Some(definition) = self.definition else { return Ok(Vec::new()) };
+        let mut pending = definition.record_list("Features")?;
+        if definition.has("TuneFeatures") {
+            pending.append(&mut definition.record_list("TuneFeatures")?);
+        }
+        let (mut seen, mut names) = (FxHashSet::default(), Vec::new());
+        while let Some(feature) = pending.pop() {
+            if seen.insert(feature.id()) {
+                names.push(feature.text("Name")?);
+                pending.append(&mut feature.record_list("Implies")?);
+            }
+        }
+        Ok(names)
+    }
+
+    pub fn counters(&self) -> Result<Vec<Counter>> {
+        let Some(set) = self.counter_set()? else { return Ok(Vec::new()) };
+        let mut named = vec![
+            ("cycles".to_owned(), set.record("CycleCounter")?),
+            ("uops".to_owned(), set.record("UopsCounter")?),
+        ];
+        for counter in set.record_list("IssueCounters")? {
+            named.push((counter.text("ResourceName")?, counter));
+        }
+        if set.has("ValidationCounters") {
+            for counter in set.record_list("ValidationCounters")? {
+                named.push((counter.record("EventType")?.to_string(), counter));
+            }
+        }
+        let mut counters = Vec::new();
+        for (name, counter) in named {
+            let event = counter.text("Counter")?;
+            counters.extend((!event.is_empty()).then_some(Counter { name, event }));
+        }
+        Ok(counters)
+    }
+
+    fn counter_set(&self) -> Result<Option<Record<'r>>> {
+        let records = self.model.records();
+        let bindings = records.derived_from("PfmCountersBinding");
+        // The binding for no name is the default.
+        for wanted in [&self.name, ""] {
+            for binding in &bindings {
+                if binding.text("CpuName")? == wanted {
+                    return binding.record("Counters").map(Some);
+                }
+            }
+        }
+        Ok(match records.derived_from("ProcPfmCounters")[..] {
+            [only] if self.has_only_model => Some(only),
+            _ => None,
+        })
+    }
+}
+
+fn real_name(records: &Records, cpu: &str) -> Result<String> {
+    for alias in records.derived_from("ProcessorAlias") {
+        if alias.text("Name")? == cpu {
+            return alias.text("Alias");
+        }
+    }
+    Ok(cpu.into())
+}

@@ -1,0 +1,175 @@
+//! Goes through the instructions, and puts the model together.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mcasim_tablegen::{Record, RecordId};
+use rustc_hash::FxHashMap;
+
+use super::bindings::Bindings;
+use super::classes::Classes;
+use super::condition::Probe;
+use super::idioms::Idioms;
+use super::input::Input;
+use super::instructions::Instructions;
+use super::machine::{self, Resources};
+use super::operands::{self, Node, Operands, Selection};
+use super::predicate::Predicates;
+use super::processor::Processor;
+use super::scope::{Scope, label};
+use super::{Result, findings};
+use crate::isa::Opcode;
+use crate::model::{Loaded, Model, ModelBuilder, OpcodeRule, Origin, Provenance, Unmodelled};
+
+/// What the instructions come to, before resources have numbers.
+#[derive(Default)]
+struct Survey {
+    /// The classes of these rules are indices into `selections`.
+    rules: Vec<(Opcode, OpcodeRule)>,
+    selections: Vec<Selection>,
+    selection_indices: FxHashMap<Selection, u32>,
+    origins: FxHashMap<RecordId, Arc<Origin>>,
+    provenance: Provenance,
+}
+
+/// The lists of writes and reads that may apply to an instruction, and the records behind them.
+struct Candidates {
+    lists: Vec<Vec<Rc<Node>>>,
+    is_variant: bool,
+    origins: Vec<RecordId>,
+}
+
+pub(super) fn build(input: &Input, processor: &Processor) -> Result<Loaded> {
+    let scope = Scope::new(processor.model, processor.has_only_model, input.isa);
+    let model = Survey::take(&scope)?.into_model(&scope, processor)?;
+    Ok(Loaded { model, cpu: processor.name.clone(), features: processor.features()? })
+}
+
+impl Candidates {
+    fn find<'r>(
+        position: usize,
+        instruction: Record<'r>,
+        bindings: &Bindings<'r>,
+        operands: &mut Operands<'_, 'r>,
+    ) -> Result<Self> {
+        let has_variants = |list: &[Rc<Node>]| list.iter().any(|node| node.has_variants);
+        let direct = bindings.direct(position, instruction)?;
+        let (mut owner, mut lists) = (direct.owner, vec![operands.nodes(&direct.operands)?]);
+        if let Some(itinerary) = bindings.by_itinerary(instruction)? {
+            let mut list = operands.nodes(&itinerary.operands)?;
+            if has_variants(&list) {
+                // LLVM lets the variants of an itinerary class go before even an InstRW.
+                owner = itinerary.owner;
+                lists.insert(0, list);
+            } else if !lists[0].iter().any(|node| node.is_write) {
+                owner = itinerary.owner;
+                lists[0].append(&mut list);
+            }
+        }
+        let is_variant = lists.iter().any(|list| has_variants(list));
+        lists.retain(|list| !is_variant || has_variants(list));
+        Ok(Self {
+            origins: operands::origins(Some(owner.id()), &lists.concat()),
+            lists,
+            is_variant,
+        })
+    }
+}
+
+impl Survey {
+    fn take(scope: &Scope) -> Result<Self> {
+        let instructions = Instructions::new(scope);
+        let bindings = Bindings::new(scope, &instructions)?;
+        let predicates = Predicates::new(scope);
+        let idioms = Idioms::new(scope, &predicates)?;
+        let mut operands = Operands::new(scope, &predicates)?;
+
+        let mut survey = Self::default();
+        survey.provenance.origins.resize(scope.isa.opcodes().len(), Vec::new());
+        let mut without_information = Vec::new();
+        for (position, &instruction) in instructions.records.iter().enumerate() {
+            let candidates = Candidates::find(position, instruction, &bindings, &mut operands)?;
+            if bindings.says_nothing(position, instruction)? {
+                without_information.push(instruction);
+            }
+            let name = &instructions.names[position];
+            match scope.isa.opcode_named(name) {
+                Some(opcode) => survey.add(scope, instruction, opcode, &candidates, &idioms)?,
+                None => survey.provenance.unbound_opcodes.push(name.to_string()),
+            }
+        }
+        findings::report_unused(scope, &operands)?;
+        findings::report_incomplete(scope, &without_information)?;
+        Ok(survey)
+    }
+
+    fn add<'r>(
+        &mut self,
+        scope: &Scope<'r>,
+        instruction: Record<'r>,
+        opcode: Opcode,
+        candidates: &Candidates,
+        idioms: &Idioms,
+    ) -> Result<()> {
+        let mut probe = Probe::new(scope, instruction, scope.isa.opcode(opcode));
+        let class = probe.explore(&mut |probe| {
+            let selection = Selection::choose(&candidates.lists, probe)?;
+            Ok(selection.map(|selection| self.index(selection)).ok_or(Unmodelled::NoVariant))
+        })?;
+        let rule = OpcodeRule {
+            class,
+            is_variant: candidates.is_variant,
+            idiom: probe.explore(&mut |probe| idioms.idiom(probe))?,
+            is_eliminable_move: probe.explore(&mut |probe| idioms.is_eliminable_move(probe))?,
+        };
+        self.rules.push((opcode, rule));
+        scope.charge(candidates.origins.len(), instruction)?;
+        let origins =
+            candidates.origins.iter().map(|&id| self.origin(scope.records.get(id))).collect();
+        self.provenance.origins[usize::from(opcode.0)] = origins;
+        Ok(())
+    }
+
+    fn index(&mut self, selection: Selection) -> u32 {
+        *self.selection_indices.entry(selection).or_insert_with_key(|selection| {
+            self.selections.push(selection.clone());
+            self.selections.len() as u32 - 1
+        })
+    }
+
+    fn origin(&mut self, record: Record) -> Arc<Origin> {
+        let new = || Arc::new(Origin { record: label(record), location: record.location() });
+        self.origins.entry(record.id()).or_insert_with(new).clone()
+    }
+
+    fn into_model(mut self, scope: &Scope, processor: &Processor) -> Result<Model> {
+        let writes = self.selections.iter().flat_map(|selection| selection.writes.iter().flatten());
+        let costs = writes.filter_map(|write| write.cost).map(|id| scope.records.get(id));
+        let resources = Resources::new(scope, costs)?;
+        let mut machine = machine::machine(scope, &resources)?;
+        machine.counters = processor.counters()?;
+
+        let mut builder = ModelBuilder::new(scope.isa.architecture(), machine.clone());
+        let classes = Classes::new(scope, &machine, &resources, &self.selections)?;
+        let mut indices = Vec::new();
+        for selection in &self.selections {
+            let class = classes.class(selection)?.map(|class| builder.add_class(class));
+            if let Some(class) = class
+                && let Some(write) = selection.writes[0][0].cost
+            {
+                builder.set_class_source(class, scope.records.get(write).location().to_string());
+            }
+            indices.push(class.map(|class| class.index()).ok_or(Unmodelled::Unsupported));
+        }
+        for (opcode, mut rule) in self.rules {
+            rule.class = rule.class.map(&mut |selection| indices[(*selection)? as usize]);
+            builder.set_rule(opcode, rule);
+        }
+
+        self.provenance.findings = scope.take_findings();
+        let dumps = scope.records.dumps().into_iter().map(|(at, text)| format!("{at}: {text}"));
+        dumps.chain(findings::notes(&self.provenance)).for_each(|note| builder.note(note));
+        let model = builder.build().map_err(|error| scope.model.error(error.to_string()))?;
+        Ok(Model { provenance: Some(self.provenance), ..model })
+    }
+}

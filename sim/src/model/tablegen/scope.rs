@@ -1,0 +1,177 @@
+//! The records of one model, and what is found wrong with them.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+
+use mcasim_tablegen::{Record, RecordId, Records};
+use rustc_hash::FxHashMap;
+
+use super::Result;
+use crate::isa::InstructionSet;
+use crate::model::{Finding, FindingKind};
+
+/// Writes, or predicates, inside one another. Real models go about ten deep.
+const DEEPEST: usize = 200;
+/// Steps of following writes and testing predicates. Real models take under two million.
+const MOST_STEPS: usize = 50_000_000;
+
+pub(super) struct Scope<'r> {
+    pub records: &'r Records,
+    pub model: Record<'r>,
+    pub isa: &'static InstructionSet,
+    has_only_model: bool,
+    findings: RefCell<BTreeSet<Finding>>,
+    /// The records being followed, outermost first.
+    trail: RefCell<Vec<RecordId>>,
+    steps: Cell<usize>,
+}
+
+impl<'r> Scope<'r> {
+    pub fn new(model: Record<'r>, has_only_model: bool, isa: &'static InstructionSet) -> Self {
+        let (findings, trail, steps) = Default::default();
+        Self { records: model.records(), model, isa, has_only_model, findings, trail, steps }
+    }
+
+    /// The model's records of a class, each of which must say which model it is for.
+    pub fn members(&self, class: &str) -> Result<Vec<Record<'r>>> {
+        self.select(class, |record| {
+            Err(record.error(format!("this {class} is for no model: set its SchedModel")))
+        })
+    }
+
+    /// The model's records of a class, and with `takes_unowned` those for no particular model.
+    pub fn members_or_unowned(&self, class: &str, takes_unowned: bool) -> Result<Vec<Record<'r>>> {
+        self.select(class, |_| Ok(takes_unowned))
+    }
+
+    fn select(
+        &self,
+        class: &str,
+        unowned: impl Fn(Record) -> Result<bool>,
+    ) -> Result<Vec<Record<'r>>> {
+        let mut members = Vec::new();
+        for record in self.records.derived_from(class) {
+            let belongs = match record.optional_record("SchedModel")? {
+                Some(owner) => owner == self.model,
+                None => self.has_only_model || unowned(record)?,
+            };
+            if belongs {
+                record.check()?;
+                members.push(record);
+            }
+        }
+        Ok(members)
+    }
+
+    pub fn at_most_one(&self, class: &str) -> Result<Option<Record<'r>>> {
+        match self.members(class)?[..] {
+            [first, second, ..] => {
+                Err(twice(second, first, &format!("{} has a {class}", self.model)))
+            }
+            ref members => Ok(members.first().copied()),
+        }
+    }
+
+    /// Indexes records by the one that their `field` names, which no two may share.
+    pub fn by_field(
+        &self,
+        records: Vec<Record<'r>>,
+        class: &str,
+        field: &str,
+    ) -> Result<FxHashMap<RecordId, Record<'r>>> {
+        let mut index = FxHashMap::default();
+        for record in records {
+            let key = record.record(field)?;
+            if let Some(first) = index.insert(key.id(), record) {
+                return Err(twice(
+                    record,
+                    first,
+                    &format!("{key} has a {class} in {}", self.model),
+                ));
+            }
+        }
+        Ok(index)
+    }
+
+    /// Runs `visit` for a record that may lead to others, refusing cycles.
+    pub fn follow<T>(&self, record: Record, visit: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.trail.borrow().contains(&record.id()) {
+            return Err(record.error(format!("{} leads back to itself", label(record))));
+        }
+        if self.trail.borrow().len() == DEEPEST {
+            return Err(record.error(format!("this is nested over {DEEPEST} deep")));
+        }
+        self.trail.borrow_mut().push(record.id());
+        let result = visit();
+        self.trail.borrow_mut().pop();
+        result
+    }
+
+    pub fn charge(&self, steps: usize, record: Record) -> Result<()> {
+        self.steps.set(self.steps.get() + steps);
+        if self.steps.get() > MOST_STEPS {
+            return Err(record.error(format!("resolving the model takes over {MOST_STEPS} steps")));
+        }
+        Ok(())
+    }
+
+    pub fn report(&self, kind: FindingKind, record: Record, message: String) {
+        self.findings.borrow_mut().insert(Finding { location: record.location(), kind, message });
+    }
+
+    pub fn take_findings(&self) -> Vec<Finding> {
+        self.findings.take().into_iter().collect()
+    }
+}
+
+fn twice(second: Record, first: Record, what: &str) -> mcasim_tablegen::Error {
+    second.error(format!("{what} already")).with_note("the first is here", Some(first.location()))
+}
+
+/// A record's name, or if it has none its class.
+pub(super) fn label(record: Record) -> String {
+    const CLASSES: [&str; 10] = [
+        "InstRW",
+        "ItinRW",
+        "WriteRes",
+        "SchedWriteRes",
+        "ReadAdvance",
+        "SchedReadAdvance",
+        "SchedAlias",
+        "WriteSequence",
+        "SchedWriteVariant",
+        "SchedReadVariant",
+    ];
+    let class = || CLASSES.into_iter().find(|class| record.is_a(class));
+    record.is_anonymous().then(class).flatten().map_or_else(|| record.to_string(), str::to_owned)
+}
+
+/// A number of a record, in the type that the model keeps it in.
+pub(super) fn narrow<T: TryFrom<i64>>(record: Record, field: &str, value: i64) -> Result<T> {
+    T::try_from(value).map_err(|_| record.error(format!("{value} is out of range for {field}")))
+}
+
+pub(super) fn number<T: TryFrom<i64>>(record: Record, field: &str) -> Result<T> {
+    narrow(record, field, record.int(field)?)
+}
+
+/// False in a tree that is older than the field.
+pub(super) fn flag(record: Record, field: &str) -> Result<bool> {
+    Ok(record.has(field) && record.flag(field)?)
+}
+
+/// The first of the fields that the record has; they have had several names over the years.
+pub(super) fn numbers(record: Record, fields: &[&str]) -> Result<Vec<i64>> {
+    let field = fields.iter().find(|field| record.has(field));
+    field.map_or(Ok(Vec::new()), |field| record.int_list(field))
+}
+
+/// The first few names, and how many more there are.
+pub(super) fn some_of(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 3;
+    let shown: Vec<_> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
