@@ -43,15 +43,14 @@ impl<'a> Document<'a> {
         Self { job, renderer }
     }
 
-    /// Prints every region that is not empty. Without `kept` it may use threads.
+    /// Prints regions that are not empty. Without `kept` it may use threads.
     pub fn print(
         &self,
         out: &mut Printer,
         messages: &mut Messages,
-        mut regions: Vec<Region>,
+        regions: Vec<Region>,
         kept: Option<&mut Vec<Analysis>>,
     ) -> Result<(), Error> {
-        regions.retain(|region| !region.instructions.is_empty());
         match &self.renderer {
             Renderer::Text(text) => text.begin(out),
             Renderer::Json(json) => {
@@ -102,9 +101,9 @@ impl<'a> Document<'a> {
         threads: usize,
     ) -> Result<(), Error> {
         let print = |batch: Batch| {
-            let (mut said, mut result) = (Vec::new(), Ok(()));
-            let printed = Printer::capture(|out| {
-                result = self.print_in_turn(out, &mut Messages(&mut said), batch, None);
+            let mut said = Vec::new();
+            let (printed, result) = Printer::capture_with(|out| {
+                self.print_in_turn(out, &mut Messages(&mut said), batch, None)
             });
             (printed, said, result)
         };

@@ -147,6 +147,9 @@ const VIEWS: &[Flag] = &[
         view(|v| &mut v.register_file_stats)),
     flag("all-stats", "The four kinds of statistics", Takes::View(ViewChoice::AllStatistics)),
     flag("all-views", "Every view above", Takes::View(ViewChoice::All)),
+    flag("steady-state", "Cycles per iteration of an endless loop, and what bounds them",
+        Takes::Boolean(|s, on| s.views.steady_state = on)),
+    flag("explain", "What each instruction waited for", view(|v| &mut v.explain)),
     flag("instruction-tables", "The model's figures, without a simulation",
         Takes::Word(&["", "none", "normal", "full"], |s, word| s.tables = match word {
             "none" => Tables::None,

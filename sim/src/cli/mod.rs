@@ -13,6 +13,7 @@ mod arguments;
 mod document;
 mod error;
 mod file;
+mod findings;
 mod flags;
 mod help;
 mod job;
@@ -58,7 +59,7 @@ pub struct Output {
     pub stderr: String,
     /// 0, or 1 after any error.
     pub exit_code: u8,
-    /// One for each region that was printed, CPU after CPU. Empty after an error.
+    /// One for each region that was printed, CPU after CPU. After an error it may be empty.
     pub regions: Vec<Analysis>,
 }
 

@@ -36,7 +36,7 @@ mod tests {
     #[test]
     fn results_arrive_in_order_until_one_is_refused() {
         let mut seen = Vec::new();
-        let consume = |double| if double < 150 { Ok(seen.push(double)) } else { Err(double) };
+        let consume = |double| (double < 150).then(|| seen.push(double)).ok_or(double);
         assert_eq!(map_in_order((0..1000).collect(), 3, |item| item * 2, consume), Err(150));
         assert_eq!(seen, (0..150).step_by(2).collect::<Vec<_>>());
     }

@@ -1,19 +1,19 @@
 //! The steps of one run of the command.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
 use super::document::Document;
-use super::file::OutputFile;
+use super::file::{OutputFile, write_atomically};
+use super::findings::{self, Findings};
 use super::job::{Input, Job, Messages};
 use super::settings::{Action, Format};
 use super::{Error, Settings, help};
 use crate::Target;
 use crate::asm::{self, Region};
 use crate::isa::InstructionSet;
-use crate::report::{Analysis, Comparison, Place, Printer, Tables, print_comparison};
+use crate::report::{Analysis, Place, Printer, Tables};
 
 pub(super) const STANDARD_INPUT: &str = "<stdin>";
 
@@ -42,8 +42,12 @@ impl Run<'_> {
 
     fn run(&mut self, settings: &Settings, stdout: &mut dyn Write) -> Result<(), Error> {
         match settings.action {
-            Action::Help => return print_to(stdout, |out| Ok(help::help(out))),
-            Action::Version => return print_to(stdout, |out| Ok(help::version(out))),
+            Action::Help => {
+                return stdout.write_all(&Printer::capture(help::help)).map_err(Error::output);
+            }
+            Action::Version => {
+                return stdout.write_all(&Printer::capture(help::version)).map_err(Error::output);
+            }
             Action::Analyse | Action::DumpModel => {}
         }
         if settings.cpus.as_deref() == Some("help") {
@@ -55,11 +59,17 @@ impl Run<'_> {
             Some(target) => vec![target],
             None => settings.load_targets()?,
         };
-        for warning in targets.iter().flat_map(Target::warnings) {
-            self.messages.say(warning.trim_end());
+        for target in &targets {
+            target.warnings().iter().for_each(|warning| self.messages.say(warning));
+            for note in target.model().notes() {
+                self.messages.say(format_args!("warning: {note}"));
+            }
         }
         let mut print = |out: &mut Printer| match (settings.action, &targets[..]) {
-            (Action::DumpModel, [target]) => Ok(_ = out.lines(target.dump_model())),
+            (Action::DumpModel, [target]) => {
+                out.lines(target.dump_model());
+                Ok(())
+            }
             (Action::DumpModel, _) => Err(Error::new("-dump-model takes one CPU")),
             _ => self.analyse(settings, &targets, out),
         };
@@ -87,48 +97,67 @@ impl Run<'_> {
         out: &mut Printer,
     ) -> Result<(), Error> {
         let input = self.read_input(settings)?;
-        let assemble = |target| Job::assemble(settings, target, &input, &mut self.messages);
-        let assembled: Result<Vec<_>, _> = targets.iter().map(assemble).collect();
-        let (jobs, regions): (Vec<_>, Vec<_>) = assembled?.into_iter().unzip();
-        let positions: Vec<_> = regions.iter().map(|regions| filled_positions(regions)).collect();
-
+        let views = settings.views(&targets[0]);
+        if settings.format == Format::Json && (views.steady_state || views.explain) {
+            self.messages.say("warning: -steady-state and -explain appear only in -json=full");
+        }
         let is_table =
-            jobs.len() > 1 && settings.format == Format::Text && settings.tables == Tables::None;
-        let keeps = is_table || settings.html.is_some() || self.kept.is_some();
-        let mut analyses = vec![Vec::new(); jobs.len()];
-        let print_reports = |out: &mut Printer| {
-            let documents = jobs.iter().zip(regions).zip(&mut analyses).enumerate();
-            documents.into_iter().try_for_each(|(index, ((job, regions), kept))| {
-                let place = Place { index, count: jobs.len() };
-                Document::new(job, place).print(
-                    out,
-                    &mut self.messages,
-                    regions,
-                    keeps.then_some(kept),
-                )
-            })
-        };
-        let mut held_reports = Vec::new();
-        if is_table {
-            let mut result = Ok(());
-            held_reports = Printer::capture(|out| result = print_reports(out));
-            result?;
-        } else {
-            print_reports(out)?;
+            targets.len() > 1 && settings.format == Format::Text && settings.tables == Tables::None;
+        if !is_table && settings.html.is_none() {
+            let keeps = self.kept.is_some();
+            let findings = self.print_reports(settings, targets, &input, out, keeps)?;
+            self.keep(findings.into_iter().flat_map(|findings| findings.analyses));
+            return Ok(());
         }
-        jobs.iter().for_each(|job| job.note_upstream_bugs(&mut self.messages));
-        if is_table {
-            for (number, comparison) in compare(&jobs, &positions, &analyses).enumerate() {
-                print_comparison(out, number, &comparison);
-            }
-            if !settings.view_choices.is_empty() {
-                out.lines(held_reports);
-            }
+        // The table comes before the reports, and the page must not depend on their reader.
+        let (reports, findings) =
+            Printer::capture_with(|out| self.print_reports(settings, targets, &input, out, true));
+        let findings = findings?;
+        self.keep(findings.iter().flat_map(|findings| findings.analyses.iter().cloned()));
+        let tables =
+            is_table.then(|| Printer::capture(|out| findings::print_tables(out, &findings)));
+        if settings.html.is_some() {
+            let page = findings::page(&input.name, findings)?;
+            let Some(path) = named_file(&settings.html) else {
+                out.lines(page);
+                return Ok(());
+            };
+            write_atomically(path, page).map_err(|error| Error::at(path.display(), error))?;
         }
-        if let Some(kept) = &mut self.kept {
-            kept.extend(analyses.into_iter().flatten());
+        out.lines(tables.unwrap_or_default());
+        if !is_table || !settings.view_choices.is_empty() {
+            out.lines(reports);
         }
         Ok(())
+    }
+
+    fn keep(&mut self, analyses: impl Iterator<Item = Analysis>) {
+        if let Some(kept) = &mut self.kept {
+            kept.extend(analyses);
+        }
+    }
+
+    /// The findings have no analyses unless `keeps` is set, which takes memory and rules threads out.
+    fn print_reports<'a>(
+        &mut self,
+        settings: &'a Settings,
+        targets: &'a [Target],
+        input: &Input,
+        out: &mut Printer,
+        keeps: bool,
+    ) -> Result<Vec<Findings<'a>>, Error> {
+        let assemble = |target| Job::assemble(settings, target, input, &mut self.messages);
+        let jobs: Vec<_> = targets.iter().map(assemble).collect::<Result<_, _>>()?;
+        let print = |(index, (job, regions)): (usize, (Job<'a>, Vec<Region>))| {
+            let all = regions.into_iter().enumerate();
+            let (positions, regions) = all.filter(|(_, region)| !region.lines.is_empty()).unzip();
+            let mut analyses = Vec::new();
+            let document = Document::new(&job, Place { index, count: targets.len() });
+            document.print(out, &mut self.messages, regions, keeps.then_some(&mut analyses))?;
+            job.note_upstream_bugs(&mut self.messages);
+            Ok(Findings { job, analyses, positions })
+        };
+        jobs.into_iter().enumerate().map(print).collect()
     }
 }
 
@@ -145,23 +174,4 @@ fn print_to(
     let mut out = Printer::to(sink);
     let result = print(&mut out);
     result.and(out.flush().map_err(Error::output))
-}
-
-fn filled_positions(regions: &[Region]) -> Vec<usize> {
-    (0..regions.len()).filter(|&position| !regions[position].instructions.is_empty()).collect()
-}
-
-/// Matches regions by position, since skipping may empty one on some CPUs only.
-fn compare<'a>(
-    jobs: &'a [Job],
-    positions: &[Vec<usize>],
-    analyses: &'a [Vec<Analysis>],
-) -> impl Iterator<Item = Comparison<'a>> {
-    let mut regions: BTreeMap<usize, Vec<_>> = BTreeMap::new();
-    for ((job, positions), analyses) in jobs.iter().zip(positions).zip(analyses) {
-        for (&position, analysis) in positions.iter().zip(analyses) {
-            regions.entry(position).or_default().push((job.layout(), analysis));
-        }
-    }
-    regions.into_values().map(|rows| Comparison { rows })
 }

@@ -1,4 +1,4 @@
-use super::{Analysis, Layout, Printer};
+use super::{Analysis, Layout, Printer, Reason};
 
 /// One region on each of several CPUs.
 pub(crate) struct Comparison<'a> {
@@ -11,7 +11,7 @@ impl Comparison<'_> {
     pub fn table(&self) -> Vec<Vec<String>> {
         let rows = self.rows.iter().map(|&(layout, analysis)| {
             let mut figures = vec![("CPU", layout.target.cpu().to_owned())];
-            figures.extend(headline_figures(analysis));
+            figures.extend(headline_figures(layout, analysis));
             figures
         });
         let mut table: Vec<Vec<String>> = Vec::new();
@@ -26,14 +26,21 @@ impl Comparison<'_> {
 }
 
 /// The figures that sum a region up, named and rounded as in the text report.
-pub(super) fn headline_figures(analysis: &Analysis) -> Vec<(&'static str, String)> {
+pub(super) fn headline_figures(layout: Layout, analysis: &Analysis) -> Vec<(&'static str, String)> {
     let summary = analysis.summary();
     let rounded = |value, decimals| Printer::string(|out| _ = out.rounded(value, decimals));
-    vec![
+    let mut figures = vec![
         ("Total Cycles", summary.total_cycles.to_string()),
         ("Total uOps", summary.total_micro_ops.to_string()),
         ("Dispatch Width", summary.dispatch_width.to_string()),
         ("IPC", rounded(summary.ipc, 2)),
         ("Block RThroughput", rounded(summary.block_reciprocal_throughput, 1)),
-    ]
+    ];
+    if let Some(state) = &analysis.report.steady_state {
+        let pace = rounded(state.cycles_per_iteration(), 2);
+        let caveat = if state.warm_up.is_none() { " (estimate)" } else { "" };
+        figures.push(("Cycles Per Iteration", pace + caveat));
+        figures.push(("Bound By", Reason::of_pace(layout, state).to_string()));
+    }
+    figures
 }

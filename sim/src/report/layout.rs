@@ -1,7 +1,7 @@
 use super::Views;
 use crate::Target;
 use crate::asm::Program;
-use crate::isa::Register;
+use crate::isa::{Instruction, Register};
 use crate::model::{Machine, ResourceId};
 
 /// `-instruction-tables`: the model's figures instead of a simulation.
@@ -57,6 +57,12 @@ impl<'a> Layout<'a> {
 
     pub fn register_name(&self, register: Register) -> &'a str {
         self.target.isa().printed_name(register, self.program.output_variant as usize)
+    }
+
+    /// Where a loaded model defines the instruction's class.
+    pub fn class_source(&self, instruction: &Instruction) -> Option<&'a str> {
+        let model = self.target.model();
+        model.class_source(model.class_index(instruction, self.target.features()).ok()?)
     }
 
     pub fn units(&self) -> impl Iterator<Item = Unit<'a>> + use<'a> {

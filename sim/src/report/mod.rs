@@ -10,6 +10,7 @@ mod json;
 mod layout;
 mod pressure;
 mod printer;
+mod reason;
 mod statistics;
 mod steady_state;
 mod text;
@@ -37,6 +38,7 @@ pub(crate) use json::Json;
 use layout::Unit;
 pub(crate) use layout::{Columns, Layout, Place, Tables};
 pub(crate) use printer::Printer;
+use reason::Reason;
 pub(crate) use text::{Text, print_comparison};
 
 /// What is known of one block. A view that was not asked for is `None`.

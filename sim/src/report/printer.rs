@@ -25,9 +25,14 @@ impl<'a> Printer<'a> {
 
     /// What `print` prints.
     pub fn capture(print: impl FnOnce(&mut Printer)) -> Vec<u8> {
+        Self::capture_with(print).0
+    }
+
+    /// What `print` prints, and what it returns.
+    pub fn capture_with<T>(print: impl FnOnce(&mut Printer) -> T) -> (Vec<u8>, T) {
         let mut printer = Printer::default();
-        print(&mut printer);
-        printer.bytes
+        let result = print(&mut printer);
+        (printer.bytes, result)
     }
 
     pub fn string(print: impl FnOnce(&mut Printer)) -> String {

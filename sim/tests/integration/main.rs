@@ -4,6 +4,7 @@ mod command;
 mod engine;
 mod flags;
 mod input;
+mod page;
 mod process;
 mod reports;
 mod upstream_faults;

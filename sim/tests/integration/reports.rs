@@ -94,3 +94,53 @@ fn several_cpus_make_an_array_of_documents() {
     let on = |cpus| parsed(&format!("-json -mcpu={cpus}"), DOT_PRODUCT);
     assert_eq!(on("skylake,znver4"), json!([on("skylake"), on("znver4")]));
 }
+
+/// Two multiplications of 6 cycles feed each other.
+const CHAIN: &str = "imulq %rax, %rbx\nimulq %rbx, %rax\nnop";
+
+#[test]
+fn the_steady_state_lists_its_chain() {
+    let lines = [
+        "Cycles Per Iteration: 12.00 (12/1)\n",
+        "Bound By:             loop-carried chain\n",
+        " 8.00    resource JMul\n",
+        " 6       register %rbx      [0] imulq\t%rax, %rbx\n",
+    ];
+    assert_contains(&report("-steady-state", CHAIN), &lines);
+    let state = &parsed("-steady-state -json=full", CHAIN)["CodeRegions"][0]["SteadyState"];
+    assert_eq!(state["CyclesPerIteration"], 12);
+    assert_eq!(state["LowerBounds"][0]["Chain"].as_array().unwrap().len(), 2);
+    assert_contains(&report("-steady-state -mcpu=btver2,atom", CHAIN), &["12.00", "Bound By"]);
+}
+
+#[test]
+fn explain_names_the_producer_and_a_borrowed_model() {
+    let parts = [
+        "Znver4Model (znver5 borrows the model of znver4)",
+        "Scheduling class: ",
+        "register %rbx from [0] imulq",
+    ];
+    assert_contains(&report("-explain -mcpu=znver5", CHAIN), &parts);
+    let document = parsed("-explain -json=full -mcpu=znver5", CHAIN);
+    assert_eq!(document["TargetInfo"]["ModelBorrowedFrom"], "znver4");
+    let longest = &document["CodeRegions"][0]["Explain"][1]["Waits"][0];
+    assert_eq!((&longest["Register"], &longest["Producer"]), (&json!("%rbx"), &json!(0)));
+}
+
+#[test]
+fn plain_json_stays_llvm_mcas() {
+    let output = run("-json -steady-state -explain", CHAIN);
+    assert_eq!(output.stdout, report("-json", CHAIN));
+    assert_contains(&output.stderr, &["only in -json=full"]);
+}
+
+#[test]
+fn a_found_loop_says_what_it_holds() {
+    let input = "f:\n.L1:\ncall g\ndecl %ebx\njne .L1\nret\n";
+    assert_contains(
+        &report("-loops", input),
+        &["Code Region - f:.L1\nNote: This loop holds 1 call"],
+    );
+    let found = &parsed("-loops -json=full", input)["CodeRegions"][0]["Loop"];
+    assert_eq!((&found["Function"], &found["Calls"]), (&json!("f"), &json!(1)));
+}

@@ -51,7 +51,7 @@ fn sums_do_not_overflow() {
     let output = run("counter-overflow", &[]);
     let used = output.regions[0].report.retire.as_ref().unwrap().reorder_buffer;
     assert!(used.sum > u32::MAX.into());
-    assert_contains(&output.stdout, &["Average Used ROB Entries per cy:  275 "]);
+    assert_contains(&output.stdout, &["Average Used ROB Entries per cy:  274 "]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ const ROW_HEIGHT = 20;
 function link(rows) {
   const links = new Map(rows.map((row) => [row, { producer: [], consumer: [] }]));
   for (const row of rows) {
-    for (const need of row.dataset.needs?.split(" ") ?? []) {
+    for (const need of row.dataset.needs?.split("|") ?? []) {
       const [index, through] = need.split(":");
       links.get(row).producer.push([rows[index], through]);
       links.get(rows[index]).consumer.push([row, through]);
@@ -19,7 +19,9 @@ function describe(row, { producer, consumer }) {
   const list = (links) => links.map(([row, through]) => `${label(row)} (${through})`).join("; ") || "nothing";
   const [dispatched, ready, issued, executed, retired] = row.dataset.cycles.split(" ");
   return `${label(row)}: dispatched in cycle ${dispatched}, ready ${ready}, issued ${issued}, ` +
-    `executed ${executed}, retired ${retired}\nDepends on ${list(producer)}\nFeeds ${list(consumer)}`;
+    `executed ${executed}, retired ${retired}\n` +
+    `Cycles waited: ${row.dataset.waits?.replaceAll("|", "; ") ?? "none"}\n` +
+    `Depends on ${list(producer)}\nFeeds ${list(consumer)}`;
 }
 
 for (const timeline of document.querySelectorAll(".timeline")) {

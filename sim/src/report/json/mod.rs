@@ -1,6 +1,7 @@
 //! Reports as JSON: llvm-mca's to the byte, or that and more with `-json=full`.
 
 mod full;
+mod reasons;
 mod views;
 mod writer;
 
@@ -35,6 +36,7 @@ impl Json<'_> {
             views::region(json, self.layout, analysis);
             if self.is_full {
                 full::region(json, self.layout, analysis);
+                reasons::region(json, self.layout, analysis);
             }
         });
     }
@@ -47,6 +49,7 @@ impl Json<'_> {
             json.field("CPUName", self.layout.target.cpu());
             if self.is_full {
                 json.field("ModelName", self.layout.machine().name.as_str());
+                json.optional_field("ModelBorrowedFrom", self.layout.target.borrowed_from());
             }
             json.key("Resources").values(self.layout.units().map(|unit| self.unit_name(&unit)));
         });

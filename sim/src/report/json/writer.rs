@@ -60,6 +60,12 @@ impl<'a, 'b> Writer<'a, 'b> {
         self.key(key).value(value);
     }
 
+    pub fn optional_field(&mut self, key: &str, value: Option<impl Scalar>) {
+        if let Some(value) = value {
+            self.field(key, value);
+        }
+    }
+
     pub fn object(&mut self, members: impl FnOnce(&mut Self)) {
         self.open("{");
         members(self);

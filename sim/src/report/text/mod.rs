@@ -2,9 +2,11 @@
 
 mod bottleneck;
 mod comparison;
+mod explain;
 mod instruction_info;
 mod pressure;
 mod statistics;
+mod steady_state;
 mod timeline;
 
 use super::{Analysis, Layout, Place, Printer, Summary};
@@ -38,6 +40,9 @@ impl<'a> Text<'a> {
         if layout.views.summary {
             summary(out, &analysis.summary());
         }
+        if let Some(state) = &report.steady_state {
+            steady_state::print(out, layout, analysis, state);
+        }
         if let Some(bottlenecks) = &report.bottlenecks {
             bottleneck::print(out, layout, analysis, bottlenecks);
         }
@@ -50,6 +55,9 @@ impl<'a> Text<'a> {
         }
         if let Some(timeline) = &report.timeline {
             timeline::print(out, analysis, timeline);
+        }
+        if let Some(waits) = &report.waits {
+            explain::print(out, layout, analysis, waits);
         }
     }
 }
@@ -66,6 +74,14 @@ fn region_heading(out: &mut Printer, number: usize, Analysis { region, .. }: &An
         }
         out.end_line();
     }
+}
+
+fn numbered_instruction<'a, 'b>(
+    out: &'a mut Printer<'b>,
+    analysis: &Analysis,
+    index: usize,
+) -> &'a mut Printer<'b> {
+    out.text("[").index(index).text("] ").text(analysis.text(index))
 }
 
 fn summary(out: &mut Printer, summary: &Summary) {
