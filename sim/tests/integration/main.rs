@@ -4,6 +4,7 @@ mod command;
 mod engine;
 mod flags;
 mod input;
+mod model_files;
 mod page;
 mod process;
 mod reports;

@@ -52,6 +52,7 @@ impl LlvmMc {
                 answers = with_labels;
             }
         }
+        adopt_final_padding(&mut answers);
         let is_label = |index| index < script.len() && script.get(index).kind == Kind::Label;
         let others = answers.iter().enumerate().filter(|&(index, _)| !is_label(index));
         let made_up = others.flat_map(|(_, answer)| &answer.labels);
@@ -61,8 +62,7 @@ impl LlvmMc {
 
     fn hide_unnamed(&self, text: &mut String) {
         let is_boundary = |character: char| !character.is_ascii() || !is_word_byte(character as u8);
-        let found = text.split(is_boundary).find(|word| self.unnamed.contains(*word));
-        if let Some(label) = found {
+        while let Some(label) = text.split(is_boundary).find(|word| self.unnamed.contains(*word)) {
             *text = text.replace(label, "\"\"");
         }
     }
@@ -99,7 +99,7 @@ impl FrontEnd for LlvmMc {
         }
         let is_unlocated = self.is_unlocated(statement, &instructions);
         for Encoded { parsed, .. } in &mut instructions {
-            parsed.is_unlocated = is_unlocated;
+            parsed.is_unlocated |= is_unlocated;
             self.hide_unnamed(&mut parsed.text);
         }
         output.append(&mut instructions);
@@ -142,6 +142,15 @@ fn answers(
     }
     output::add_errors(&messages, &mut answers);
     Ok(answers)
+}
+
+/// At the end of the input, Mips fills the forbidden slot of a last compact branch with a `nop`.
+fn adopt_final_padding(answers: &mut [Answer]) {
+    let Some((end, statements)) = answers.split_last_mut() else { return };
+    if let Some(last) = statements.iter_mut().rfind(|answer| !answer.instructions.is_empty()) {
+        end.instructions.iter_mut().for_each(|padding| padding.parsed.is_unlocated = true);
+        last.instructions.append(&mut end.instructions);
+    }
 }
 
 fn failures(answers: &[Answer], script: &Script) -> usize {

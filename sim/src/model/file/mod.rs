@@ -35,9 +35,9 @@ impl<'a> ModelFile<'a> {
             format: u32,
         }
         // A later format may have keys that are unknown here, and that is not its fault.
-        let parsed = yaml::from_str::<Document>(text);
+        let parsed = yaml::from_str::<Option<Document>>(text);
         let format = match &parsed {
-            Ok(document) => document.format,
+            Ok(document) => document.as_ref().and_then(|document| document.format),
             Err(_) => yaml::from_str::<Header>(text).ok().map(|header| header.format),
         };
         if let Some(format) = format.filter(|format| *format > FORMAT) {
@@ -46,6 +46,8 @@ impl<'a> ModelFile<'a> {
         }
         let document =
             parsed.map_err(|error| ModelError::new(placed(name, error.line, &error.message)))?;
+        let document =
+            document.ok_or_else(|| ModelError::new(placed(name, None, "it is empty")))?;
         Ok(Self { name, text, document })
     }
 

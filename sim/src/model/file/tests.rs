@@ -176,6 +176,8 @@ fn errors_give_the_line_and_the_nearest_name() {
         let message = load(&format!("extends: btver2\n{changes}")).unwrap_err();
         assert!(message.starts_with(expected), "{changes}\ngives {message}");
     }
+    assert_eq!(load("").unwrap_err(), "model: it is empty");
+    assert_eq!(load("# Mine\n").unwrap_err(), "model: it is empty");
     let message = load("# Mine\nextends: btvr2").unwrap_err();
     assert!(
         message.starts_with("model:2: 'btvr2'") && message.contains("mean 'btver2'"),
