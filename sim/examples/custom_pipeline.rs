@@ -67,10 +67,8 @@ struct PortUse(BTreeMap<ResourceId, u64>);
 
 impl Observer for PortUse {
     fn event(&mut self, _cycle: u64, event: Event) {
-        if let Event::Issued { bookings, .. } = event {
-            for booking in bookings {
-                *self.0.entry(booking.resource).or_default() += u64::from(booking.cycles);
-            }
+        if let Event::Booked(_, booking) = event {
+            *self.0.entry(booking.resource).or_default() += u64::from(booking.cycles);
         }
     }
 }

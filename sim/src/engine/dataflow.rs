@@ -30,21 +30,21 @@ pub(crate) fn walk(
         flows.clear();
         if !is_out_of_order || registers.eliminate_move(lowered, turn).is_none() {
             let mut add = |producer: Producer, earlier_by: i64| {
-                let write = producer.written(block);
+                let write = producer.write;
                 let cycles = (i64::from(write.latency) - earlier_by).max(0) as u64;
                 flows.push(Flow {
-                    producer: producer.instance(block),
+                    producer: producer.instance(),
                     register: Some(write.register),
                     cycles,
                 });
             };
-            let reads = block.reads[lowered.reads.range()].iter();
+            let reads = lowered.reads.iter();
             for read in reads.filter(|read| !(read.is_independent && is_out_of_order)) {
                 registers.for_each_producer(read, |producer| {
-                    add(producer, block.advance(read, producer.written(block)))
+                    add(producer, read.advance(producer.write))
                 });
             }
-            registers.rename(instruction, lowered, turn, |_, write, producer| {
+            registers.rename(instruction, lowered, turn, |write, producer| {
                 add(producer, write.latency.saturating_sub(1).into());
             });
             memory.order(instruction, lowered, &mut flows);

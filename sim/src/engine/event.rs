@@ -14,7 +14,7 @@ pub struct Instance {
 /// Something that happened in the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Event<'a> {
+pub enum Event {
     #[non_exhaustive]
     Dispatched {
         instruction: Instance,
@@ -33,11 +33,9 @@ pub enum Event<'a> {
     },
     /// Its operands and the memory order allow it to issue.
     Ready(Instance),
-    #[non_exhaustive]
-    Issued {
-        instruction: Instance,
-        bookings: &'a [Booking],
-    },
+    /// It occupies a unit, and is about to be [`Issued`](Self::Issued).
+    Booked(Instance, Booking),
+    Issued(Instance),
     Executed(Instance),
     Retired(Instance),
     /// It left without executing or retiring. This is a bug of llvm-mca's in-order pipeline.
@@ -103,7 +101,7 @@ pub struct Booking {
 
 /// Watches a simulation.
 pub trait Observer {
-    fn event(&mut self, cycle: u64, event: Event<'_>);
+    fn event(&mut self, cycle: u64, event: Event);
 
     /// Return `false` to let the simulator pass over idle cycles and repeated iterations, which
     /// [`Event::CycleEnded`] and [`Event::FastForwarded`] then report.

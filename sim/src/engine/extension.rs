@@ -30,14 +30,6 @@ pub struct Candidate {
     pub users: u32,
 }
 
-impl Candidate {
-    /// The default order: lowest first. Each user makes an instruction count as one older.
-    pub(super) fn rank(&self) -> (i64, u64) {
-        let sequence = self.instruction.sequence;
-        (sequence as i64 - i64::from(self.users), sequence)
-    }
-}
-
 /// Picks the next instruction to issue on an out-of-order machine.
 pub trait SchedulerStrategy {
     /// Whether `candidate` should issue before `best`.

@@ -41,10 +41,10 @@ impl Snapshot {
         self.words.extend(words);
     }
 
-    /// All past cycles count as the same one.
+    /// All past cycles count as the same one, and `u64::MAX` stands for never.
     #[inline]
     pub fn push_cycle(&mut self, cycle: u64) {
-        self.push((cycle + 1).saturating_sub(self.now));
+        self.push(cycle.checked_add(1).map_or(cycle, |next| next.saturating_sub(self.now)));
     }
 
     #[inline]
@@ -65,13 +65,12 @@ impl Snapshot {
         cycle < self.now
     }
 
-    fn take<L: Listener>(&mut self, core: &Core<L>, stages: &impl PipelineStage<L>) {
+    fn take<'a, L: Listener>(&mut self, core: &Core<'a, L>, stages: &impl PipelineStage<'a, L>) {
         let position = core.entry.position();
         (self.now, self.next_sequence) = (core.now, position.sequence);
         self.words.clear();
         self.push(position.index as u64);
         core.resources.snapshot(self);
-        core.registers.snapshot(self);
         core.memory.snapshot(self);
         stages.snapshot(core, self);
         core.listener.snapshot(self);
@@ -145,10 +144,10 @@ impl FastForward {
     }
 
     #[inline(never)]
-    pub fn look<L: Listener>(
+    pub fn look<'a, L: Listener>(
         &mut self,
-        core: &mut Core<L>,
-        stages: &impl PipelineStage<L>,
+        core: &mut Core<'a, L>,
+        stages: &impl PipelineStage<'a, L>,
     ) -> Result<(), SimulationError> {
         let sequence = core.entry.position().sequence;
         self.schedule_next_look(sequence);
@@ -195,7 +194,11 @@ impl FastForward {
         }
     }
 
-    fn fingerprint<L>(&mut self, core: &Core<L>, stages: &impl PipelineStage<L>) -> u64 {
+    fn fingerprint<'a, L>(
+        &mut self,
+        core: &Core<'a, L>,
+        stages: &impl PipelineStage<'a, L>,
+    ) -> u64 {
         let position = core.entry.position();
         let in_flight = stages.unfinished(core).map_or(0, |it| position.sequence - it.sequence);
         let pace = core.now - std::mem::replace(&mut self.last_look_cycle, core.now);

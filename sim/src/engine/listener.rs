@@ -3,9 +3,14 @@ use crate::isa::Register;
 
 /// An observer from inside the crate: it can see more, and can follow a fast-forward exactly.
 pub(crate) trait Listener {
-    fn event(&mut self, cycle: u64, event: Event<'_>);
+    fn event(&mut self, cycle: u64, event: Event);
 
     fn needs_every_cycle(&self) -> bool {
+        false
+    }
+
+    /// If not, [`Event::Executed`] may be left out.
+    fn wants_executions(&self) -> bool {
         false
     }
 
@@ -41,7 +46,7 @@ pub(crate) enum Detail {
         /// How many of those cycles it may spend executing.
         overlap: u64,
     },
-    /// Comes just before [`Event::Issued`].
+    /// Comes just before its [`Event::Booked`] and [`Event::Issued`].
     Issuing {
         instruction: Instance,
         /// The resources that last kept it from issuing, as a mask.
@@ -74,22 +79,26 @@ pub(super) struct Observed<'a, O: ?Sized>(pub &'a mut O);
 
 impl<O: Observer + ?Sized> Listener for Observed<'_, O> {
     #[inline]
-    fn event(&mut self, cycle: u64, event: Event<'_>) {
+    fn event(&mut self, cycle: u64, event: Event) {
         self.0.event(cycle, event);
     }
 
     fn needs_every_cycle(&self) -> bool {
         self.0.needs_every_cycle()
     }
+
+    fn wants_executions(&self) -> bool {
+        true
+    }
 }
 
 impl Listener for () {
-    fn event(&mut self, _cycle: u64, _event: Event<'_>) {}
+    fn event(&mut self, _cycle: u64, _event: Event) {}
 }
 
 impl<L: Listener> Listener for Option<L> {
     #[inline(always)]
-    fn event(&mut self, cycle: u64, event: Event<'_>) {
+    fn event(&mut self, cycle: u64, event: Event) {
         if let Some(listener) = self {
             listener.event(cycle, event);
         }
@@ -101,6 +110,10 @@ impl<L: Listener> Listener for Option<L> {
 
     fn wants_details(&self) -> bool {
         self.as_ref().is_some_and(L::wants_details)
+    }
+
+    fn wants_executions(&self) -> bool {
+        self.as_ref().is_some_and(L::wants_executions)
     }
 
     #[inline(always)]
@@ -125,7 +138,7 @@ impl<L: Listener> Listener for Option<L> {
 
 impl<A: Listener, B: Listener> Listener for (A, B) {
     #[inline(always)]
-    fn event(&mut self, cycle: u64, event: Event<'_>) {
+    fn event(&mut self, cycle: u64, event: Event) {
         self.0.event(cycle, event);
         self.1.event(cycle, event);
     }
@@ -136,6 +149,10 @@ impl<A: Listener, B: Listener> Listener for (A, B) {
 
     fn wants_details(&self) -> bool {
         self.0.wants_details() || self.1.wants_details()
+    }
+
+    fn wants_executions(&self) -> bool {
+        self.0.wants_executions() || self.1.wants_executions()
     }
 
     #[inline(always)]

@@ -26,7 +26,14 @@ pub(crate) fn simulate<L: Listener>(
 
     let retire_control = RetireControlUnit::new(machine);
     let most_in_flight = instructions.min(retire_control.capacity().into()) as usize;
-    let keeps_order = listener.wants_details();
+    let memory = LoadStoreUnit::new(block, options);
+    let scheduler = Scheduler::new(
+        block,
+        most_in_flight,
+        &memory,
+        listener,
+        scheduler_strategy.map(|it| it as _),
+    );
     let mut core = Core {
         block,
         now: 0,
@@ -35,22 +42,19 @@ pub(crate) fn simulate<L: Listener>(
         entry: EntryStage::new(block.len(), instructions),
         registers: RegisterFile::new(block, options),
         resources: ResourceManager::new(block, resource_strategy.map(|it| it as _)),
-        memory: LoadStoreUnit::new(machine, options),
-        scheduler: Scheduler::new(
-            block,
-            most_in_flight,
-            keeps_order,
-            scheduler_strategy.map(|it| it as _),
-        ),
+        memory,
+        scheduler,
         retire_control,
     };
     let fast_forward = FastForward::new(options, block, options.fast_forward && !needs_every_cycle);
     let run = Run { fast_forward, needs_every_cycle };
-    let custom = CustomStages(stages);
+    let custom = (!stages.is_empty()).then_some(CustomStages(stages));
     if machine.is_out_of_order() {
         let dispatch = DispatchStage::new(options.dispatch_width_on(machine));
         let backend = (dispatch, (ExecuteStage::default(), RetireStage));
-        run.to_end(&mut core, (MicroOpQueueStage::new(options), (custom, backend)))
+        let queue = MicroOpQueueStage::new(options);
+        let front_end = (queue.is_some() || custom.is_some()).then_some((queue, custom));
+        run.to_end(&mut core, (front_end, backend))
     } else {
         let backend = InOrderIssueStage::new(machine.issue_width, !options.fix_upstream_bugs);
         run.to_end(&mut core, (custom, backend))
@@ -63,19 +67,22 @@ struct Run {
 }
 
 impl Run {
-    fn to_end<L: Listener>(
+    #[inline(never)]
+    fn to_end<'a, L: Listener>(
         mut self,
-        core: &mut Core<L>,
-        mut stages: impl PipelineStage<L>,
+        core: &mut Core<'a, L>,
+        mut stages: impl PipelineStage<'a, L>,
     ) -> Result<u64, SimulationError> {
-        while let Some(oldest) = stages.unfinished(core).or(core.entry.peek()) {
+        while core.entry.peek().is_some() || stages.unfinished(core).is_some() {
             core.has_moved = false;
             stages.cycle_start(core);
             feed(core, &mut stages);
 
             let mut cycles = 1;
             if !core.has_moved {
-                let alarm = stages.next_alarm(core).ok_or_else(|| deadlock(core, oldest))?;
+                let alarm = stages
+                    .next_alarm(core)
+                    .ok_or_else(|| deadlock(core, stages.unfinished(core)))?;
                 if !self.needs_every_cycle {
                     cycles = alarm - core.now;
                 }
@@ -94,7 +101,7 @@ impl Run {
 
 /// Moves instructions in until a stage refuses one.
 #[inline(always)]
-fn feed<L>(core: &mut Core<L>, stages: &mut impl PipelineStage<L>) {
+fn feed<'a, L>(core: &mut Core<'a, L>, stages: &mut impl PipelineStage<'a, L>) {
     while let Some(instruction) = core.entry.peek() {
         let offer = Offer { instruction, lowered: &core.block.instructions()[instruction.index] };
         stages.pre_execute(offer);
@@ -109,11 +116,12 @@ fn feed<L>(core: &mut Core<L>, stages: &mut impl PipelineStage<L>) {
 
 /// The oldest instruction waits for no other, so with all units idle it is the model's fault.
 #[cold]
-fn deadlock<L>(core: &Core<L>, oldest: Instance) -> SimulationError {
+fn deadlock<L>(core: &Core<L>, unfinished: Option<Instance>) -> SimulationError {
+    let oldest = unfinished.unwrap_or(core.entry.position());
     let block = core.block;
     let lowered = &block.instructions()[oldest.index];
-    let demand = block.demand(lowered);
-    let cause = match core.resources.busy(demand) {
+    let demand = lowered.demand();
+    let cause = match core.resources.busy(demand, core.now) {
         0 => "a free entry".to_owned(),
         busy => {
             let resource = &block.machine().resources[demand.blocker(busy, block.masks()).index()];

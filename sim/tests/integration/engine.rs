@@ -42,10 +42,8 @@ struct Log {
 impl Observer for Log {
     fn event(&mut self, _cycle: u64, event: Event) {
         match event {
-            Event::Issued { instruction, bookings, .. } => {
-                self.issued.push(instruction.sequence);
-                self.booked.extend(bookings.iter().map(|booking| booking.resource));
-            }
+            Event::Issued(instruction) => self.issued.push(instruction.sequence),
+            Event::Booked(_, booking) => self.booked.push(booking.resource),
             Event::CycleEnded { .. } => self.cycle_ends += 1,
             Event::FastForwarded { iterations, .. } => self.skipped_iterations += iterations,
             _ => {}

@@ -95,9 +95,9 @@ impl<'a> Capacity<'a> {
             Event::Dispatched { micro_ops, .. } | Event::CarriedOver { micro_ops, .. } => {
                 self.dispatch.take(micro_ops.into())
             }
-            Event::Issued { instruction, bookings } => {
-                bookings.iter().try_for_each(|booking| self.book(cycle, booking))?;
-                if is_out_of_order { self.change_buffers(instruction, false) } else { Ok(()) }
+            Event::Booked(_, booking) => self.book(cycle, &booking),
+            Event::Issued(instruction) if is_out_of_order => {
+                self.change_buffers(instruction, false)
             }
             Event::Retired(instruction) if is_out_of_order => {
                 self.retirement.take(1)?;
@@ -163,7 +163,7 @@ impl<'a> Capacity<'a> {
         {
             queue.change(is_used.into(), is_entering)?;
         }
-        for need in self.block.register_needs(lowered) {
+        for need in &lowered.register_needs {
             let file = &mut self.register_files[usize::from(need.file)];
             let registers = u64::from(need.taken.min(need.required));
             file.change(

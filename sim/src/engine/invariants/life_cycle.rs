@@ -52,7 +52,7 @@ impl<'a> LifeCycle<'a> {
             Event::Ready(instruction) => {
                 _ = self.advance(cycle, instruction, State::Dispatched, State::Ready)?
             }
-            Event::Issued { instruction, .. } => {
+            Event::Issued(instruction) => {
                 _ = self.advance(cycle, instruction, State::Ready, State::Issued)?
             }
             Event::Executed(instruction @ Instance { sequence, .. }) => {

@@ -40,7 +40,7 @@ impl<'a> Operands<'a> {
             Event::Dispatched { instruction, is_eliminated, .. } => {
                 self.dispatch(instruction, is_eliminated)
             }
-            Event::Issued { instruction: Instance { sequence, .. }, .. } => {
+            Event::Issued(Instance { sequence, .. }) => {
                 for Constraint { producer, distance } in
                     self.constraints.remove(&sequence).unwrap_or_default()
                 {
@@ -65,20 +65,18 @@ impl<'a> Operands<'a> {
 
     fn dispatch(&mut self, Instance { sequence, index }: Instance, is_eliminated: bool) {
         let (block, lowered) = (self.block, &self.block.instructions()[index]);
-        let reads = block.reads[lowered.reads.range()]
-            .iter()
-            .filter(|read| !read.is_independent && !is_eliminated);
+        let reads = lowered.reads.iter().filter(|read| !read.is_independent && !is_eliminated);
         let constraints = reads.filter_map(|read| {
             let (producer, latency) = self.producers[usize::from(read.register.0)]?;
             Some(Constraint {
                 producer,
-                distance: (i64::from(latency) - block.longest_advance(read)).max(0) as u64,
+                distance: (i64::from(latency) - read.advance_range().1).max(0) as u64,
             })
         });
         self.constraints.insert(sequence, constraints.collect());
         self.issue_cycles.insert(sequence, None);
 
-        for write in &block.writes[lowered.writes.range()] {
+        for write in &lowered.writes {
             let renamed = block.isa().register(write.renamed_as);
             self.set(&renamed.super_registers, None);
             self.set(&renamed.sub_registers, None);

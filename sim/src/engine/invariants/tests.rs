@@ -2,12 +2,12 @@
 
 use super::*;
 use crate::Target;
-use crate::engine::{Booking, Lowering};
+use crate::engine::Lowering;
 use crate::isa::{Instruction, Operand};
 
 #[derive(Clone, Copy)]
 enum Step {
-    Event(u64, Event<'static>),
+    Event(u64, Event),
     Callback(Callback),
 }
 
@@ -15,27 +15,19 @@ struct Recorder<'a>(&'a RefCell<Vec<Step>>);
 
 impl Observer for Recorder<'_> {
     fn event(&mut self, cycle: u64, event: Event) {
-        let owned = match event {
-            Event::Issued { instruction, bookings } => {
-                Event::Issued { instruction, bookings: bookings.to_vec().leak() }
-            }
-            Event::Dispatched { instruction, micro_ops, is_eliminated, zero_moves } => {
+        let mut steps = self.0.borrow_mut();
+        match event {
+            Event::Dispatched { instruction, .. } => {
                 let calls = [Callback::PreExecute, Callback::Execute, Callback::PostExecute];
-                self.0.borrow_mut().extend(calls.map(|call| Step::Callback(call(instruction))));
-                Event::Dispatched { instruction, micro_ops, is_eliminated, zero_moves }
+                steps.extend(calls.map(|call| Step::Callback(call(instruction))));
             }
-            Event::CycleEnded { cycles, reorder_buffer } => {
-                let end = Step::Event(cycle, Event::CycleEnded { cycles, reorder_buffer });
-                let steps =
-                    [Step::Callback(Callback::CycleEnd), end, Step::Callback(Callback::CycleStart)];
-                return self.0.borrow_mut().extend(steps);
-            }
-            Event::Ready(instruction) => Event::Ready(instruction),
-            Event::Executed(instruction) => Event::Executed(instruction),
-            Event::Retired(instruction) => Event::Retired(instruction),
-            _ => return,
-        };
-        self.0.borrow_mut().push(Step::Event(cycle, owned));
+            Event::CycleEnded { .. } => steps.push(Step::Callback(Callback::CycleEnd)),
+            _ => {}
+        }
+        steps.push(Step::Event(cycle, event));
+        if let Event::CycleEnded { .. } = event {
+            steps.push(Step::Callback(Callback::CycleStart));
+        }
     }
 }
 
@@ -108,9 +100,8 @@ fn a_wrong_reorder_buffer_count_is_noticed() {
 #[test]
 fn a_unit_booked_twice_is_noticed() {
     let verdict = spoilt(|step| {
-        if let Step::Event(_, Event::Issued { bookings, .. }) = step {
-            *bookings =
-                bookings.iter().map(|&it| Booking { cycles: 9, ..it }).collect::<Vec<_>>().leak();
+        if let Step::Event(_, Event::Booked(_, booking)) = step {
+            booking.cycles = 9;
         }
         true
     });

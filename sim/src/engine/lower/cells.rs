@@ -4,13 +4,30 @@
 //! block only ever writes them together, they always have the same producer and one *cell* can
 //! stand for them. Most reads and writes then touch one cell.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Block, Span};
+use super::{Block, Write};
 use crate::isa::{InstructionSet, Register};
 
 /// The cell of the registers that the block never writes.
 const UNWRITTEN: u16 = 0;
+
+/// A list of cells. There is nearly always just one.
+#[derive(Clone, Debug, Default, Hash)]
+pub(crate) struct Cells {
+    pub first: Option<u16>,
+    pub rest: Box<[u16]>,
+}
+
+impl Cells {
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
+        if let Some(first) = self.first {
+            visit(first.into());
+            self.rest.iter().for_each(|&cell| visit(cell.into()));
+        }
+    }
+}
 
 /// A register with its parts, and perhaps the registers that enclose it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,8 +57,8 @@ pub(super) struct CellPartition {
     cell_of: Vec<Option<u16>>,
     /// By cell: how many registers it stands for.
     sizes: Vec<u16>,
-    lists: FxHashMap<Footprint, Span>,
-    written: Vec<Footprint>,
+    lists: FxHashMap<Footprint, Cells>,
+    seen: FxHashSet<Footprint>,
     scratch: Vec<u16>,
 }
 
@@ -52,7 +69,7 @@ impl CellPartition {
             cell_of: vec![None; isa.registers().len()],
             sizes: Vec::new(),
             lists: FxHashMap::default(),
-            written: Vec::new(),
+            seen: FxHashSet::default(),
             scratch: Vec::new(),
         }
     }
@@ -60,77 +77,85 @@ impl CellPartition {
     /// Fills in every cell and list of cells, and drops the reads that have none.
     pub fn assign(&mut self, block: &mut Block) {
         let has_moves = block.instructions.iter().any(|lowered| lowered.register_move.is_some());
+        self.find_observed_registers(block);
         self.partition(block, has_moves);
         block.cell_count = self.sizes.len();
 
-        let table = &mut block.cell_lists;
         self.lists.clear();
-        for write in &mut block.writes {
-            write.cell = self.cell(write.renamed_as);
-            write.cells = self.list(mapped_by(write), table);
-            if has_moves {
-                write.value_cells = self.list(changed_by(write), table);
-            }
-        }
-        let mut kept = 0;
         for lowered in &mut block.instructions {
-            let start = kept;
-            for position in lowered.reads.range() {
-                let mut read = block.reads[position];
-                read.cell = self.cell(read.register);
-                read.cells = self.list(Footprint::of(read.register), table);
-                block.reads[kept as usize] = read;
-                kept += u32::from(!read.cells.range().is_empty());
+            for write in &mut lowered.writes {
+                write.previous = write.previous.map(|_| self.cell(write.renamed_as));
+                write.cells = self.list(mapped_by(write));
+                if has_moves {
+                    write.value_cells = self.list(changed_by(write));
+                }
             }
-            lowered.reads = Span { start, end: kept };
+            lowered.reads.retain_mut(|read| {
+                read.cell = self.cell(read.register);
+                read.cells = self.list(Footprint::of(read.register));
+                read.cells.first.is_some()
+            });
             for copy in lowered.register_move.iter_mut().flat_map(|it| &mut it.eliminations) {
-                let destination = block.writes[lowered.writes.range()][copy.write].renamed_as;
                 copy.source_cell = self.cell(copy.source);
                 copy.renamed_source_cell = self.cell(copy.renamed_source);
-                copy.source_cells = self.list(Footprint::of(copy.renamed_source), table);
-                copy.destination_cells = self.list(Footprint::of(destination), table);
+                copy.source_cells = self.list(Footprint::of(copy.renamed_source));
+                copy.destination_cells =
+                    self.list(Footprint::of(lowered.writes[copy.write].renamed_as));
             }
         }
-        block.reads.truncate(kept as usize);
     }
 
-    fn partition(&mut self, block: &Block, has_moves: bool) {
+    /// Puts every register whose producer is ever asked for in the unwritten cell.
+    fn find_observed_registers(&mut self, block: &mut Block) {
         self.cell_of.fill(None);
-        self.lists.clear();
-        let copies = || {
-            let moves =
-                block.instructions.iter().filter_map(|it| Some((it, it.register_move.as_ref()?)));
-            moves.flat_map(|(lowered, it)| it.eliminations.iter().map(move |copy| (lowered, copy)))
-        };
-        let read = block.reads.iter().map(|read| read.register);
-        for register in read.chain(copies().map(|(_, copy)| copy.renamed_source)) {
-            if self.lists.insert(Footprint::of(register), Span::default()).is_none() {
-                for register in Footprint::of(register).registers(self.isa) {
-                    self.cell_of[register] = Some(UNWRITTEN);
+        self.seen.clear();
+        for lowered in &mut block.instructions {
+            let copies = lowered.register_move.iter().flat_map(|it| &it.eliminations);
+            let read = lowered
+                .reads
+                .iter()
+                .map(|read| read.register)
+                .chain(copies.map(|copy| copy.renamed_source));
+            for footprint in read.map(Footprint::of).filter(|&it| self.seen.insert(it)) {
+                footprint.registers(self.isa).for_each(|it| self.cell_of[it] = Some(UNWRITTEN));
+            }
+            for position in 0..lowered.writes.len() {
+                let renamed = usize::from(lowered.writes[position].renamed_as.0);
+                let covers =
+                    |earlier| mapped_by(earlier).registers(self.isa).any(|it| it == renamed);
+                if lowered.writes[position].is_partial
+                    || lowered.writes[..position].iter().any(covers)
+                {
+                    lowered.writes[position].previous = Some(UNWRITTEN);
+                    self.cell_of[renamed] = Some(UNWRITTEN);
                 }
             }
         }
-        for write in &block.writes {
-            self.cell_of[usize::from(write.renamed_as.0)] = Some(UNWRITTEN);
-        }
+    }
 
-        self.lists.clear();
-        let mut written = std::mem::take(&mut self.written);
-        let aliased = copies().map(|(lowered, copy)| {
-            Footprint::of(block.writes[lowered.writes.range()][copy.write].renamed_as)
-        });
-        let changed = block.writes.iter().filter(|_| has_moves).map(changed_by);
-        let all = block.writes.iter().map(mapped_by).chain(changed).chain(aliased);
-        written.extend(all.filter(|&it| self.lists.insert(it, Span::default()).is_none()));
+    fn partition(&mut self, block: &Block, has_moves: bool) {
+        self.seen.clear();
         self.sizes.clear();
         // The unwritten cell is never taken whole, so it keeps its meaning.
         self.sizes.push(u16::MAX);
-        written.drain(..).for_each(|footprint| self.split_by(footprint));
-        self.written = written;
+        for lowered in &block.instructions {
+            for write in &lowered.writes {
+                self.split_by(mapped_by(write));
+                if has_moves {
+                    self.split_by(changed_by(write));
+                }
+            }
+            for copy in lowered.register_move.iter().flat_map(|it| &it.eliminations) {
+                self.split_by(Footprint::of(lowered.writes[copy.write].renamed_as));
+            }
+        }
     }
 
     /// Splits each cell that the footprint covers only in part.
     fn split_by(&mut self, footprint: Footprint) {
+        if !self.seen.insert(footprint) {
+            return;
+        }
         self.collect_cells(footprint);
         for run in self.scratch.chunk_by(|a, b| a == b) {
             let (old, covered) = (run[0], run.len() as u16);
@@ -159,24 +184,25 @@ impl CellPartition {
         self.cell_of[usize::from(register.0)].unwrap_or(UNWRITTEN)
     }
 
-    fn list(&mut self, footprint: Footprint, table: &mut Vec<u16>) -> Span {
-        if let Some(&span) = self.lists.get(&footprint) {
-            return span;
+    fn list(&mut self, footprint: Footprint) -> Cells {
+        if let Some(cells) = self.lists.get(&footprint) {
+            return cells.clone();
         }
         self.collect_cells(footprint);
         self.scratch.dedup();
-        let span = Span::append(table, self.scratch.iter().copied().filter(|&it| it != UNWRITTEN));
-        self.lists.insert(footprint, span);
-        span
+        let mut written = self.scratch.iter().copied().filter(|&cell| cell != UNWRITTEN);
+        let cells = Cells { first: written.next(), rest: written.collect() };
+        self.lists.insert(footprint, cells.clone());
+        cells
     }
 }
 
 /// The registers that have the write as their producer afterwards.
-fn mapped_by(write: &super::Write) -> Footprint {
+fn mapped_by(write: &Write) -> Footprint {
     Footprint { register: write.renamed_as, with_super_registers: write.clears_super_registers }
 }
 
 /// The registers whose value it replaces.
-fn changed_by(write: &super::Write) -> Footprint {
+fn changed_by(write: &Write) -> Footprint {
     if write.clears_super_registers { mapped_by(write) } else { Footprint::of(write.register) }
 }

@@ -8,10 +8,12 @@ use crate::model::{Machine, ResourceId, SchedClass};
 /// All masks here have one bit per resource, at its state index.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Demand {
+    /// Sets of which one bit each must be available: those of its first uses, then all bits.
+    pub first_needs: [u64; 4],
+    /// Whether [`first_needs`](Self::first_needs) is all there is to ask, while no group is reserved.
+    pub is_simple: bool,
     /// Kinds of unit first, then groups from the smallest.
-    pub uses: SmallVec<[Use; 4]>,
-    /// How many of `uses` are kinds of unit.
-    pub unit_uses: usize,
+    pub uses: Vec<Use>,
     pub units: u64,
     /// Also those that only its units pass through.
     pub groups: u64,
@@ -29,6 +31,8 @@ pub(crate) struct Use {
     pub index: u8,
     /// Empty unless it is a group.
     pub members: u64,
+    /// The kinds of unit that can serve it.
+    pub units: u64,
     /// What is left after the cycles that its members account for.
     pub cycles: u32,
     /// How many members must be free, those for the instruction's narrower uses included.
@@ -40,11 +44,6 @@ pub(crate) struct Use {
 impl Use {
     pub fn bit(&self) -> u64 {
         1 << self.index
-    }
-
-    /// The kinds of unit that can serve it.
-    pub fn units(&self) -> u64 {
-        if self.members == 0 { self.bit() } else { self.members }
     }
 }
 
@@ -69,6 +68,7 @@ impl Demand {
             uses.push(Use {
                 index: index as u8,
                 members,
+                units: if members == 0 { 1 << index } else { members },
                 cycles,
                 needed: 1,
                 reserves_group: false,
@@ -86,7 +86,7 @@ impl Demand {
             }
             let own_cycles = inner.cycles.saturating_sub(inherited[usize::from(inner.index)]);
             for outer in &mut uses[position + 1..] {
-                if outer.members & inner.units() == inner.units() {
+                if outer.members & inner.units == inner.units {
                     outer.cycles = outer.cycles.saturating_sub(own_cycles);
                     outer.needed += 1;
                     enclosed |= inner.bit();
@@ -94,7 +94,6 @@ impl Demand {
             }
             if inner.members == 0 {
                 demand.units |= inner.bit();
-                demand.unit_uses += 1;
             } else if inner.needed > inner.members.count_ones() {
                 (inner.reserves_group, inner.needed) = (true, 0);
             }
@@ -110,6 +109,12 @@ impl Demand {
                 machine.resources[masks.resource_at(index).index()].buffer_size,
             );
         }
+        demand.first_needs = [u64::MAX; _];
+        let booked = demand.uses.iter().filter(|it| !it.reserves_group);
+        demand.first_needs.iter_mut().zip(booked).for_each(|(need, used)| *need = used.units);
+        demand.is_simple = !demand.has_overlapping_groups
+            && demand.uses.len() <= demand.first_needs.len()
+            && demand.uses.iter().all(|used| used.needed == 1);
         demand
     }
 
@@ -125,14 +130,10 @@ impl Demand {
         self.uses.is_empty() && self.buffers | self.hazards == 0
     }
 
-    pub fn group_uses(&self) -> &[Use] {
-        &self.uses[self.unit_uses..]
-    }
-
     /// The resource to name when the units in `busy` keep the instruction from issuing.
     pub fn blocker(&self, busy: u64, masks: &ResourceMasks) -> ResourceId {
-        let all_busy = self.uses.iter().find(|it| it.units() & !busy == 0);
-        let some_busy = || self.uses.iter().find(|it| it.units() & busy != 0);
+        let all_busy = self.uses.iter().find(|it| it.units & !busy == 0);
+        let some_busy = || self.uses.iter().find(|it| it.units & busy != 0);
         let index = all_busy.or_else(some_busy).map(|it| it.index.into());
         masks.resource_at(index.unwrap_or(ResourceMasks::state_index(busy)))
     }

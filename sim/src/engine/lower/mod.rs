@@ -1,5 +1,6 @@
 //! Works out once, for each instruction of a region, all that stays the same in every iteration.
 
+mod access;
 mod block;
 mod cells;
 mod demand;
@@ -10,15 +11,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use access::{Elimination, Move, Read, RegisterNeed, Write};
 pub use block::{Block, Lowered, Note};
-pub(super) use block::{Elimination, Read, Span, Write};
+pub(super) use cells::Cells;
 pub(super) use demand::{Demand, Use};
 
 use super::{Options, ResourceMasks};
 use crate::Target;
 use crate::isa::Instruction;
 use crate::model::{SchedClass, Unmodelled};
-use block::{Hardware, Move};
+use block::Hardware;
 use cells::CellPartition;
 use operands::Operands;
 use renaming::Renaming;
@@ -158,10 +160,11 @@ impl Lowering {
                 .writes
                 .iter()
                 .fold(operands.latency, |least, it| least.min(it.latency)),
-            demand: block.intern_demand(&profile.demand),
-            reads: block.push_reads(&operands.reads, class),
-            writes: block.push_writes(index, &operands.writes, &self.renaming),
-            register_needs: block.push_register_needs(&operands.writes, &self.renaming),
+            index,
+            demand_number: block.number_demand(&profile),
+            reads: operands.reads.iter().map(|source| Read::new(source, class)).collect(),
+            writes: Write::all(index, &operands, &self.renaming),
+            register_needs: RegisterNeed::all(&operands.writes, &self.renaming),
             register_move: is_move.then(|| Move::new(&operands, &self.renaming)).flatten(),
             begins_group: class.begins_group,
             ends_group: class.ends_group,

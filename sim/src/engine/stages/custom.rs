@@ -4,19 +4,16 @@ use crate::engine::Stage;
 /// The caller's stages, in the order they were added.
 pub(crate) struct CustomStages<'a>(pub Vec<&'a mut dyn Stage>);
 
-impl<L> PipelineStage<L> for CustomStages<'_> {
-    #[inline]
-    fn cycle_start(&mut self, core: &mut Core<L>) {
+impl<'a, L> PipelineStage<'a, L> for CustomStages<'_> {
+    fn cycle_start(&mut self, core: &mut Core<'a, L>) {
         self.0.iter_mut().rev().for_each(|stage| stage.cycle_start(core.now));
     }
 
-    #[inline]
-    fn pre_execute(&mut self, offer: Offer) {
+    fn pre_execute(&mut self, offer: Offer<'a>) {
         self.0.iter_mut().for_each(|stage| stage.pre_execute(offer.instruction));
     }
 
-    #[inline]
-    fn execute(&mut self, core: &mut Core<L>, offer: Offer) -> Verdict {
+    fn execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) -> Verdict {
         if self.0.iter_mut().all(|stage| stage.execute(offer.instruction)) {
             return Verdict::Accept;
         }
@@ -25,13 +22,11 @@ impl<L> PipelineStage<L> for CustomStages<'_> {
         Verdict::Hold
     }
 
-    #[inline]
-    fn post_execute(&mut self, _core: &mut Core<L>, offer: Offer) {
+    fn post_execute(&mut self, _core: &mut Core<'a, L>, offer: Offer<'a>) {
         self.0.iter_mut().for_each(|stage| stage.post_execute(offer.instruction));
     }
 
-    #[inline]
-    fn cycle_end(&mut self, core: &mut Core<L>, _cycles: u64) {
+    fn cycle_end(&mut self, core: &mut Core<'a, L>, _cycles: u64) {
         self.0.iter_mut().for_each(|stage| stage.cycle_end(core.now));
     }
 }

@@ -16,25 +16,29 @@ impl DispatchStage {
         Self { width: width.max(1), free: 0, carry_over: 0, last: Instance::default() }
     }
 
-    #[inline]
-    fn rename<L: Listener>(core: &mut Core<L>, slot: u32, Offer { instruction, lowered }: Offer) {
-        let Core { block, now, registers, scheduler, listener, .. } = core;
-        for (position, read) in block.reads[lowered.reads.range()].iter().enumerate() {
+    #[inline(always)]
+    fn rename<'a, L: Listener>(
+        core: &mut Core<'a, L>,
+        slot: usize,
+        Offer { instruction, lowered }: Offer<'a>,
+    ) {
+        let Core { now, registers, scheduler, listener, .. } = core;
+        for read in &lowered.reads {
             if !read.is_independent {
                 registers.for_each_producer(read, |producer| {
-                    scheduler.link_read(slot, position, read, producer, *now, *listener);
+                    scheduler.link_read(slot, read, producer, *now, *listener);
                 });
             }
         }
-        registers.rename(instruction, lowered, *now, |position, write, producer| {
-            scheduler.link_partial_write(slot, position, write, producer, *now, *listener);
+        registers.rename(instruction, lowered, *now, |write, producer| {
+            scheduler.link_partial_write(slot, write, producer, *now, *listener);
         });
     }
 }
 
-impl<L: Listener> PipelineStage<L> for DispatchStage {
-    #[inline]
-    fn cycle_start(&mut self, core: &mut Core<L>) {
+impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
+    #[inline(always)]
+    fn cycle_start(&mut self, core: &mut Core<'a, L>) {
         let micro_ops = self.carry_over.min(self.width);
         self.free = self.width - micro_ops;
         if micro_ops > 0 {
@@ -44,8 +48,12 @@ impl<L: Listener> PipelineStage<L> for DispatchStage {
         }
     }
 
-    #[inline]
-    fn execute(&mut self, core: &mut Core<L>, Offer { instruction, lowered }: Offer) -> Verdict {
+    #[inline(always)]
+    fn execute(
+        &mut self,
+        core: &mut Core<'a, L>,
+        Offer { instruction, lowered }: Offer<'a>,
+    ) -> Verdict {
         let needed = if lowered.begins_group {
             self.width
         } else {
@@ -64,8 +72,8 @@ impl<L: Listener> PipelineStage<L> for DispatchStage {
         verdict
     }
 
-    #[inline]
-    fn post_execute(&mut self, core: &mut Core<L>, offer: Offer) {
+    #[inline(always)]
+    fn post_execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) {
         let Offer { instruction, lowered } = offer;
         let micro_ops = lowered.micro_ops.min(self.width);
         self.free = if lowered.ends_group { 0 } else { self.free - micro_ops };
@@ -73,7 +81,7 @@ impl<L: Listener> PipelineStage<L> for DispatchStage {
 
         let elimination = core.registers.eliminate_move(lowered, core.now);
         let (is_eliminated, zero_moves) = (elimination.is_some(), elimination.unwrap_or(0));
-        let slot = core.scheduler.admit(instruction, lowered, is_eliminated);
+        let slot = core.scheduler.admit(instruction.sequence, lowered, is_eliminated);
         core.retire_control.dispatch(lowered.micro_ops);
         core.emit(Event::Dispatched { instruction, micro_ops, is_eliminated, zero_moves });
         if !is_eliminated {
@@ -81,7 +89,7 @@ impl<L: Listener> PipelineStage<L> for DispatchStage {
         }
     }
 
-    fn snapshot(&self, _core: &Core<L>, snapshot: &mut Snapshot) {
+    fn snapshot(&self, _core: &Core<'a, L>, snapshot: &mut Snapshot) {
         snapshot.push(self.carry_over.into());
     }
 }

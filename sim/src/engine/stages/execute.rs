@@ -1,5 +1,5 @@
 use super::{Core, Offer, PipelineStage, Verdict, earliest};
-use crate::engine::{Detail, Event, Listener, Lowered, Snapshot};
+use crate::engine::{Detail, Event, Listener, Snapshot};
 
 /// Hands dispatched instructions to the scheduler, and issues those that it picks.
 #[derive(Default)]
@@ -11,87 +11,105 @@ pub(crate) struct ExecuteStage {
 }
 
 impl ExecuteStage {
-    #[inline]
-    fn issue<L: Listener>(&mut self, core: &mut Core<L>, slot: u32, last_busy: u64) {
-        let Core { block, now, resources, scheduler, memory, listener, .. } = core;
-        let (instruction, group) = (scheduler.at(slot).instruction, scheduler.at(slot).group);
-        let lowered = &block.instructions()[instruction.index];
-        resources.issue(block.demand(lowered), *now);
-        resources.leave_buffers(block.demand(lowered), *now);
+    #[inline(always)]
+    fn issue<L: Listener>(&mut self, core: &mut Core<L>, slot: usize, last_busy: u64) {
+        let Core { now, resources, scheduler, memory, listener, .. } = core;
+        let (now, entry) = (*now, scheduler.at(slot));
+        let (instruction, lowered) = (entry.instruction(), entry.lowered);
         if listener.wants_details() {
-            let memory = group.and_then(|group| memory.slowest_predecessor(group));
-            listener.detail(*now, Detail::Issuing { instruction, busy: last_busy, memory });
+            let memory = entry.group.and_then(|group| memory.slowest_predecessor(group));
+            listener.detail(now, Detail::Issuing { instruction, busy: last_busy, memory });
+            self.backlog_growth -= i64::from(lowered.micro_ops);
         }
-        listener.event(*now, Event::Issued { instruction, bookings: resources.bookings() });
-        scheduler.issue(slot, lowered.latency, memory, *now, *listener);
-        self.backlog_growth -= i64::from(lowered.micro_ops);
+        resources.issue(lowered.demand(), now, |booking| {
+            listener.event(now, Event::Booked(instruction, booking))
+        });
+        resources.leave_buffers(lowered.demand(), now);
+        listener.event(now, Event::Issued(instruction));
+        scheduler.issue(slot, lowered.latency, memory, now, *listener);
         core.has_moved = true;
     }
 
     /// llvm-mca does not ask whether the units are free, and corrupts its state if they are not.
-    fn can_issue_at_dispatch<L>(core: &Core<L>, lowered: &Lowered) -> bool {
-        lowered.issues_at_dispatch && core.resources.busy(core.block.demand(lowered)) == 0
+    #[inline(never)]
+    fn issue_at_dispatch<L: Listener>(&mut self, core: &mut Core<L>, slot: usize) {
+        if core.resources.can_issue(core.scheduler.at(slot).lowered.demand(), core.now) {
+            self.issue(core, slot, 0);
+        } else {
+            core.scheduler.enqueue(slot);
+        }
     }
 }
 
-impl<L: Listener> PipelineStage<L> for ExecuteStage {
-    #[inline]
-    fn cycle_start(&mut self, core: &mut Core<L>) {
+impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
+    #[inline(always)]
+    fn cycle_start(&mut self, core: &mut Core<'a, L>) {
         self.backlog_growth = 0;
         core.resources.cycle_start(core.now);
-        core.has_moved |= core.scheduler.cycle_start(&mut core.memory, core.now, core.listener);
-        while let Some((slot, last_busy)) = core.scheduler.select(&core.resources) {
+        core.scheduler.cycle_start(&mut core.memory, core.now, core.listener);
+        while let Some((slot, last_busy)) = core.scheduler.select(&core.resources, core.now) {
             self.issue(core, slot, last_busy);
         }
     }
 
-    #[inline]
-    fn execute(&mut self, core: &mut Core<L>, Offer { instruction, lowered }: Offer) -> Verdict {
-        let stall = core.resources.buffer_stall(core.block.demand(lowered));
+    #[inline(always)]
+    fn execute(
+        &mut self,
+        core: &mut Core<'a, L>,
+        Offer { instruction, lowered }: Offer<'a>,
+    ) -> Verdict {
+        let stall = core.resources.buffer_stall(lowered.demand(), core.now);
         let stall = stall.or_else(|| core.memory.queue_stall(lowered));
         self.was_queue_full = stall.is_some();
         stall.map_or(Verdict::Accept, |cause| core.stall(instruction, cause))
     }
 
-    #[inline]
-    fn post_execute(&mut self, core: &mut Core<L>, Offer { instruction, lowered }: Offer) {
+    #[inline(always)]
+    fn post_execute(&mut self, core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
         let slot = core.scheduler.slot(instruction.sequence);
         if core.scheduler.at(slot).is_eliminated {
+            core.scheduler.skip_execution(slot, core.now);
             core.emit(Event::Ready(instruction));
-            core.emit(Event::Issued { instruction, bookings: &[] });
-            return core.scheduler.finish(slot, &mut core.memory, core.now, core.listener);
+            core.emit(Event::Issued(instruction));
+            return core.emit(Event::Executed(instruction));
         }
-        self.backlog_growth += i64::from(lowered.micro_ops);
-        core.resources.enter_buffers(core.block.demand(lowered));
-        let group =
-            lowered.accesses_memory().then(|| core.memory.dispatch(lowered, slot, core.now));
+        if core.listener.wants_details() {
+            self.backlog_growth += i64::from(lowered.micro_ops);
+        }
+        core.resources.enter_buffers(lowered.demand());
+        let group = core.memory.dispatch(lowered, slot as u32, core.now);
         if core.scheduler.place(slot, group, &core.memory, core.now) {
             core.emit(Event::Ready(instruction));
-            if Self::can_issue_at_dispatch(core, lowered) {
-                self.issue(core, slot, 0);
+            if lowered.issues_at_dispatch {
+                self.issue_at_dispatch(core, slot);
             } else {
                 core.scheduler.enqueue(slot);
             }
         }
     }
 
-    #[inline]
-    fn cycle_end(&mut self, core: &mut Core<L>, cycles: u64) {
+    #[inline(always)]
+    fn cycle_end(&mut self, core: &mut Core<'a, L>, cycles: u64) {
         if core.listener.wants_details() && (self.was_queue_full || self.backlog_growth > 0) {
-            let Core { now, resources, scheduler, memory, listener, .. } = core;
-            scheduler.report_pressure(resources, memory, (*now, cycles), *listener);
+            core.scheduler.report_pressure(&core.resources, core.now, cycles, core.listener);
         }
     }
 
-    #[inline]
-    fn next_alarm(&self, core: &Core<L>) -> Option<u64> {
+    #[inline(always)]
+    fn next_alarm(&self, core: &Core<'a, L>) -> Option<u64> {
         earliest(core.scheduler.next_alarm(core.now), core.resources.next_release(core.now))
     }
 
-    fn snapshot(&self, core: &Core<L>, snapshot: &mut Snapshot) {
+    fn snapshot(&self, core: &Core<'a, L>, snapshot: &mut Snapshot) {
         let end = core.entry.position().sequence;
-        let start = core.retire_control.oldest().map_or(end, |oldest| oldest.sequence);
+        let start = core.retire_control.oldest().unwrap_or(end);
         snapshot.push(self.was_queue_full.into());
-        core.scheduler.snapshot(start..end, &core.memory, snapshot);
+        core.registers.snapshot(start, snapshot);
+        core.scheduler.snapshot(
+            start..end,
+            core.registers.longest_late_read(),
+            &core.memory,
+            snapshot,
+        );
     }
 }

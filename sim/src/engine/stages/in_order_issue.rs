@@ -56,7 +56,7 @@ impl InOrderIssueStage {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_issue<L: Listener>(&mut self, core: &mut Core<L>, accepted: Accepted) {
         let lowered = &core.block.instructions()[accepted.instruction.index];
         self.stalled = self.hazard(core, lowered, accepted.group).map(|(cause, until)| Stalled {
@@ -70,7 +70,7 @@ impl InOrderIssueStage {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn hazard<L>(
         &self,
         core: &Core<L>,
@@ -78,12 +78,12 @@ impl InOrderIssueStage {
         group: Option<GroupId>,
     ) -> Option<(Stall, Option<u64>)> {
         let (block, now) = (core.block, core.now);
-        for read in &block.reads[lowered.reads.range()] {
+        for read in &lowered.reads {
             let mut latest = (now as i64, None);
             core.registers.for_each_producer(read, |producer| {
-                let write = producer.written(block);
+                let write = producer.write;
                 let latency = if producer.has_retired { 0 } else { write.latency };
-                let ready = producer.cycle as i64 + i64::from(latency) - block.advance(read, write);
+                let ready = producer.cycle as i64 + i64::from(latency) - read.advance(write);
                 if ready > latest.0 {
                     latest = (ready, Some(write));
                 }
@@ -95,9 +95,9 @@ impl InOrderIssueStage {
                 ));
             }
         }
-        let demand = block.demand(lowered);
-        let busy = core.resources.busy(demand);
-        if busy != 0 {
+        let demand = lowered.demand();
+        if !core.resources.can_issue(demand, now) {
+            let busy = core.resources.busy(demand, now);
             return Some((Stall::Resource(demand.blocker(busy, block.masks())), None));
         }
         if group.is_some_and(|group| !core.memory.is_ready(group)) {
@@ -108,16 +108,20 @@ impl InOrderIssueStage {
             .then_some((Stall::WriteBackOrder, Some(earliest_issue)))
     }
 
-    #[inline]
-    fn issue<L: Listener>(&mut self, core: &mut Core<L>, accepted: Accepted, lowered: &Lowered) {
+    #[inline(always)]
+    fn issue<'a, L: Listener>(
+        &mut self,
+        core: &mut Core<'a, L>,
+        accepted: Accepted,
+        lowered: &'a Lowered,
+    ) {
         let (Accepted { instruction, group }, now) = (accepted, core.now);
         let (micro_ops, done) = (lowered.micro_ops, now + u64::from(lowered.latency));
         core.has_moved = true;
-        core.registers.rename(instruction, lowered, now, |_, _, _| {});
-        core.resources.issue(core.block.demand(lowered), now);
+        core.registers.rename(instruction, lowered, now, |_, _| {});
         group
             .into_iter()
-            .for_each(|group| core.memory.issue(group, instruction, now, done, |_| {}));
+            .for_each(|group| core.memory.issue(group, instruction, now, done, |_, _| {}));
         core.emit(Event::Dispatched {
             instruction,
             micro_ops,
@@ -125,8 +129,10 @@ impl InOrderIssueStage {
             zero_moves: 0,
         });
         core.emit(Event::Ready(instruction));
-        core.listener
-            .event(now, Event::Issued { instruction, bookings: core.resources.bookings() });
+        core.resources.issue(lowered.demand(), now, |booking| {
+            core.listener.event(now, Event::Booked(instruction, booking))
+        });
+        core.emit(Event::Issued(instruction));
 
         if micro_ops > self.bandwidth {
             let micro_ops = micro_ops - std::mem::take(&mut self.bandwidth);
@@ -151,24 +157,24 @@ impl InOrderIssueStage {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn release<L>(core: &mut Core<L>, Accepted { instruction, group }: Accepted) {
         let lowered = &core.block.instructions()[instruction.index];
         core.registers.retire(instruction, lowered, core.now);
         if let Some(group) = group {
             core.memory.finish(group, |_| {});
-            core.memory.retire(lowered);
         }
+        core.memory.retire(lowered);
     }
 
-    #[inline]
+    #[inline(always)]
     fn retire<L: Listener>(core: &mut Core<L>, accepted: Accepted) {
         Self::release(core, accepted);
         core.emit(Event::Executed(accepted.instruction));
         core.emit(Event::Retired(accepted.instruction));
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish_executions<L: Listener>(&mut self, core: &mut Core<L>) {
         while let Some((_, accepted)) = self.executing.pop_front_if(|(done, _)| *done <= core.now) {
             core.has_moved = true;
@@ -185,7 +191,7 @@ impl InOrderIssueStage {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn continue_carry_over<L: Listener>(&mut self, core: &mut Core<L>) {
         let Some(carried) = &mut self.carried else { return };
         core.has_moved = true;
@@ -205,9 +211,9 @@ impl InOrderIssueStage {
     }
 }
 
-impl<L: Listener> PipelineStage<L> for InOrderIssueStage {
-    #[inline]
-    fn cycle_start(&mut self, core: &mut Core<L>) {
+impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
+    #[inline(always)]
+    fn cycle_start(&mut self, core: &mut Core<'a, L>) {
         (self.bandwidth, self.is_group_open) = (self.width, false);
         core.resources.cycle_start(core.now);
         self.finish_executions(core);
@@ -221,8 +227,8 @@ impl<L: Listener> PipelineStage<L> for InOrderIssueStage {
         }
     }
 
-    #[inline]
-    fn execute(&mut self, _core: &mut Core<L>, Offer { lowered, .. }: Offer) -> Verdict {
+    #[inline(always)]
+    fn execute(&mut self, _core: &mut Core<'a, L>, Offer { lowered, .. }: Offer<'a>) -> Verdict {
         // Only an instruction that could never fit in one cycle may start in a part of one.
         let fits = lowered.micro_ops <= self.bandwidth || lowered.micro_ops > self.width;
         let is_held = self.stalled.is_some()
@@ -231,21 +237,21 @@ impl<L: Listener> PipelineStage<L> for InOrderIssueStage {
         if fits && !is_held { Verdict::Accept } else { Verdict::Hold }
     }
 
-    #[inline]
-    fn post_execute(&mut self, core: &mut Core<L>, Offer { instruction, lowered }: Offer) {
-        let group = lowered.accesses_memory().then(|| core.memory.dispatch(lowered, 0, core.now));
+    #[inline(always)]
+    fn post_execute(&mut self, core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
+        let group = core.memory.dispatch(lowered, 0, core.now);
         self.try_issue(core, Accepted { instruction, group });
     }
 
-    #[inline]
-    fn unfinished(&self, _core: &Core<L>) -> Option<Instance> {
+    #[inline(always)]
+    fn unfinished(&self, _core: &Core<'a, L>) -> Option<Instance> {
         let executing = self.executing.front().map(|&(_, accepted)| accepted);
         let held = || self.carried.map(|it| it.accepted).or(self.stalled.map(|it| it.accepted));
         executing.or_else(held).map(|accepted| accepted.instruction)
     }
 
-    #[inline]
-    fn next_alarm(&self, core: &Core<L>) -> Option<u64> {
+    #[inline(always)]
+    fn next_alarm(&self, core: &Core<'a, L>) -> Option<u64> {
         let finish = self.executing.front().map(|&(done, _)| done);
         earliest(
             earliest(finish, self.stalled.and_then(|it| it.until)),
@@ -253,7 +259,16 @@ impl<L: Listener> PipelineStage<L> for InOrderIssueStage {
         )
     }
 
-    fn snapshot(&self, core: &Core<L>, snapshot: &mut Snapshot) {
+    fn snapshot(&self, core: &Core<'a, L>, snapshot: &mut Snapshot) {
+        let in_flight = self
+            .executing
+            .iter()
+            .map(|(_, accepted)| accepted)
+            .chain(self.carried.as_ref().map(|it| &it.accepted));
+        core.registers.snapshot(
+            in_flight.map(|it| it.instruction.sequence).min().unwrap_or(u64::MAX),
+            snapshot,
+        );
         snapshot.push_cycle(self.last_write_back);
         snapshot.push(
             self.carried.map_or(0, |it| u64::from(it.micro_ops) << 1 | u64::from(it.has_executed)),

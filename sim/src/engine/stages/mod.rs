@@ -36,7 +36,7 @@ pub(super) struct Core<'a, L> {
 
 impl<L: Listener> Core<'_, L> {
     #[inline(always)]
-    fn emit(&mut self, event: Event<'_>) {
+    fn emit(&mut self, event: Event) {
         self.listener.event(self.now, event);
     }
 
@@ -64,49 +64,49 @@ pub(super) enum Verdict {
 }
 
 /// The contract of [`Stage`](super::Stage), with access to the hardware.
-pub(super) trait PipelineStage<L> {
-    fn cycle_start(&mut self, _core: &mut Core<L>) {}
+pub(super) trait PipelineStage<'a, L> {
+    fn cycle_start(&mut self, _core: &mut Core<'a, L>) {}
 
-    fn pre_execute(&mut self, _offer: Offer) {}
+    fn pre_execute(&mut self, _offer: Offer<'a>) {}
 
-    fn execute(&mut self, _core: &mut Core<L>, _offer: Offer) -> Verdict {
+    fn execute(&mut self, _core: &mut Core<'a, L>, _offer: Offer<'a>) -> Verdict {
         Verdict::Accept
     }
 
-    fn post_execute(&mut self, _core: &mut Core<L>, _offer: Offer) {}
+    fn post_execute(&mut self, _core: &mut Core<'a, L>, _offer: Offer<'a>) {}
 
     /// This cycle stands for `cycles` like ones.
-    fn cycle_end(&mut self, _core: &mut Core<L>, _cycles: u64) {}
+    fn cycle_end(&mut self, _core: &mut Core<'a, L>, _cycles: u64) {}
 
     /// The oldest instruction that it still has to see through.
-    fn unfinished(&self, _core: &Core<L>) -> Option<Instance> {
+    fn unfinished(&self, _core: &Core<'a, L>) -> Option<Instance> {
         None
     }
 
     /// The next cycle in which it may act although nothing has moved.
-    fn next_alarm(&self, _core: &Core<L>) -> Option<u64> {
+    fn next_alarm(&self, _core: &Core<'a, L>) -> Option<u64> {
         None
     }
 
-    fn snapshot(&self, _core: &Core<L>, _snapshot: &mut Snapshot) {}
+    fn snapshot(&self, _core: &Core<'a, L>, _snapshot: &mut Snapshot) {}
 }
 
 /// Two stages in a row. A cycle starts at the back, so that room is made before it is asked for.
-impl<L, A: PipelineStage<L>, B: PipelineStage<L>> PipelineStage<L> for (A, B) {
+impl<'a, L, A: PipelineStage<'a, L>, B: PipelineStage<'a, L>> PipelineStage<'a, L> for (A, B) {
     #[inline(always)]
-    fn cycle_start(&mut self, core: &mut Core<L>) {
+    fn cycle_start(&mut self, core: &mut Core<'a, L>) {
         self.1.cycle_start(core);
         self.0.cycle_start(core);
     }
 
     #[inline(always)]
-    fn pre_execute(&mut self, offer: Offer) {
+    fn pre_execute(&mut self, offer: Offer<'a>) {
         self.0.pre_execute(offer);
         self.1.pre_execute(offer);
     }
 
     #[inline(always)]
-    fn execute(&mut self, core: &mut Core<L>, offer: Offer) -> Verdict {
+    fn execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) -> Verdict {
         match self.0.execute(core, offer) {
             Verdict::Hold => Verdict::Hold,
             verdict => verdict.max(self.1.execute(core, offer)),
@@ -114,34 +114,76 @@ impl<L, A: PipelineStage<L>, B: PipelineStage<L>> PipelineStage<L> for (A, B) {
     }
 
     #[inline(always)]
-    fn post_execute(&mut self, core: &mut Core<L>, offer: Offer) {
+    fn post_execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) {
         self.0.post_execute(core, offer);
         self.1.post_execute(core, offer);
     }
 
     #[inline(always)]
-    fn cycle_end(&mut self, core: &mut Core<L>, cycles: u64) {
+    fn cycle_end(&mut self, core: &mut Core<'a, L>, cycles: u64) {
         self.0.cycle_end(core, cycles);
         self.1.cycle_end(core, cycles);
     }
 
     #[inline(always)]
-    fn unfinished(&self, core: &Core<L>) -> Option<Instance> {
+    fn unfinished(&self, core: &Core<'a, L>) -> Option<Instance> {
         self.1.unfinished(core).or_else(|| self.0.unfinished(core))
     }
 
     #[inline(always)]
-    fn next_alarm(&self, core: &Core<L>) -> Option<u64> {
+    fn next_alarm(&self, core: &Core<'a, L>) -> Option<u64> {
         earliest(self.0.next_alarm(core), self.1.next_alarm(core))
     }
 
-    fn snapshot(&self, core: &Core<L>, snapshot: &mut Snapshot) {
+    fn snapshot(&self, core: &Core<'a, L>, snapshot: &mut Snapshot) {
         self.0.snapshot(core, snapshot);
         self.1.snapshot(core, snapshot);
     }
 }
 
-#[inline]
+/// A stage that most runs do without.
+impl<'a, L, S: PipelineStage<'a, L>> PipelineStage<'a, L> for Option<S> {
+    #[inline(always)]
+    fn cycle_start(&mut self, core: &mut Core<'a, L>) {
+        self.iter_mut().for_each(|stage| stage.cycle_start(core));
+    }
+
+    #[inline(always)]
+    fn pre_execute(&mut self, offer: Offer<'a>) {
+        self.iter_mut().for_each(|stage| stage.pre_execute(offer));
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) -> Verdict {
+        self.as_mut().map_or(Verdict::Accept, |stage| stage.execute(core, offer))
+    }
+
+    #[inline(always)]
+    fn post_execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) {
+        self.iter_mut().for_each(|stage| stage.post_execute(core, offer));
+    }
+
+    #[inline(always)]
+    fn cycle_end(&mut self, core: &mut Core<'a, L>, cycles: u64) {
+        self.iter_mut().for_each(|stage| stage.cycle_end(core, cycles));
+    }
+
+    #[inline(always)]
+    fn unfinished(&self, core: &Core<'a, L>) -> Option<Instance> {
+        self.as_ref()?.unfinished(core)
+    }
+
+    #[inline(always)]
+    fn next_alarm(&self, core: &Core<'a, L>) -> Option<u64> {
+        self.as_ref()?.next_alarm(core)
+    }
+
+    fn snapshot(&self, core: &Core<'a, L>, snapshot: &mut Snapshot) {
+        self.iter().for_each(|stage| stage.snapshot(core, snapshot));
+    }
+}
+
+#[inline(always)]
 fn earliest(first: Option<u64>, second: Option<u64>) -> Option<u64> {
-    first.into_iter().chain(second).min()
+    first.zip(second).map(|(first, second)| first.min(second)).or(first).or(second)
 }

@@ -1,31 +1,37 @@
 use super::{Core, PipelineStage};
+use crate::engine::units::InFlight;
 use crate::engine::{Event, Instance, Listener};
 
 /// Retires executed instructions in program order, and releases what they held.
 pub(crate) struct RetireStage;
 
-impl<L: Listener> PipelineStage<L> for RetireStage {
-    #[inline]
-    fn cycle_start(&mut self, core: &mut Core<L>) {
+#[inline(always)]
+fn oldest<'c, 'a, L>(core: &'c Core<'a, L>) -> Option<&'c InFlight<'a>> {
+    Some(core.scheduler.at(core.scheduler.slot(core.retire_control.oldest()?)))
+}
+
+impl<'a, L: Listener> PipelineStage<'a, L> for RetireStage {
+    #[inline(always)]
+    fn cycle_start(&mut self, core: &mut Core<'a, L>) {
         for _ in 0..core.retire_control.width() {
-            let Some(instruction) = core.retire_control.oldest() else { break };
-            let entry = core.scheduler.at(core.scheduler.slot(instruction.sequence));
-            if !entry.has_executed() {
-                break;
-            }
-            let lowered = &core.block.instructions()[instruction.index];
+            let Some(&entry) = oldest(core).filter(|entry| entry.done < core.now) else { break };
             if !entry.is_eliminated {
-                core.registers.retire(instruction, lowered, entry.done);
-                core.memory.retire(lowered);
+                core.registers.retire(entry.instruction(), entry.lowered, entry.done);
+                core.memory.retire(entry.lowered);
             }
-            core.retire_control.retire(lowered.micro_ops, core.block.len());
+            core.retire_control.retire(entry.lowered.micro_ops);
             core.has_moved = true;
-            core.emit(Event::Retired(instruction));
+            core.emit(Event::Retired(entry.instruction()));
         }
     }
 
-    #[inline]
-    fn unfinished(&self, core: &Core<L>) -> Option<Instance> {
-        core.retire_control.oldest()
+    #[inline(always)]
+    fn unfinished(&self, core: &Core<'a, L>) -> Option<Instance> {
+        oldest(core).map(InFlight::instruction)
+    }
+
+    #[inline(always)]
+    fn next_alarm(&self, core: &Core<'a, L>) -> Option<u64> {
+        oldest(core)?.done.checked_add(1)
     }
 }

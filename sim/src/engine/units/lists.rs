@@ -17,7 +17,7 @@ impl<T: Copy> Lists<T> {
         Self { nodes: Vec::with_capacity(capacity), free: List::EMPTY }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, list: &mut List, item: T) {
         let node = (item, *list);
         match self.nodes.get_mut(self.free.0 as usize) {
@@ -32,7 +32,7 @@ impl<T: Copy> Lists<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, list: &mut List) -> Option<T> {
         let (item, next) = self.nodes.get_mut(list.0 as usize)?;
         let rest = std::mem::replace(next, self.free);

@@ -1,6 +1,5 @@
 use super::lists::{List, Lists};
-use crate::engine::{Instance, Lowered, Options, Snapshot, Stall};
-use crate::model::Machine;
+use crate::engine::{Block, Instance, Lowered, Options, Snapshot, Stall};
 
 /// The load and store queues, and the order that memory operations must keep.
 ///
@@ -11,6 +10,9 @@ pub(crate) struct LoadStoreUnit {
     load_queue: Queue,
     store_queue: Queue,
     assume_no_alias: bool,
+    /// Whether any operation of the block can have to wait for another. If not, there are no groups.
+    has_order: bool,
+    passes_data: bool,
     groups: Vec<Group>,
     unused_groups: Vec<GroupId>,
     groups_created: u64,
@@ -83,13 +85,21 @@ impl Group {
 }
 
 impl LoadStoreUnit {
-    pub fn new(machine: &Machine, options: &Options) -> Self {
+    pub fn new(block: &Block, options: &Options) -> Self {
+        let machine = block.machine();
+        let any = |test: fn(&Lowered) -> bool| block.instructions().iter().any(test);
+        let has_stores = any(|it| it.may_store);
+        let passes_data = (has_stores && !options.assume_no_alias)
+            || any(|it| it.is_load_barrier || it.is_store_barrier);
         let [load_queue, store_queue] =
             options.memory_queue_sizes_on(machine).map(|size| Queue { size, used: 0 });
         Self {
             load_queue,
             store_queue,
             assume_no_alias: options.assume_no_alias,
+            // An in-order machine keeps the order of issue anyway.
+            has_order: passes_data || (has_stores && machine.is_out_of_order()),
+            passes_data,
             groups: Vec::new(),
             unused_groups: Vec::new(),
             groups_created: 0,
@@ -102,7 +112,12 @@ impl LoadStoreUnit {
         }
     }
 
-    #[inline]
+    /// If not, it does not matter when an operation finishes, and that may be reported at issue.
+    pub fn passes_data(&self) -> bool {
+        self.passes_data
+    }
+
+    #[inline(always)]
     pub fn queue_stall(&self, lowered: &Lowered) -> Option<Stall> {
         if lowered.may_load && self.load_queue.is_full() {
             return Some(Stall::LoadQueue);
@@ -110,11 +125,17 @@ impl LoadStoreUnit {
         (lowered.may_store && self.store_queue.is_full()).then_some(Stall::StoreQueue)
     }
 
-    /// Places a load or a store in a group. `tag` names it when that group is released.
-    #[inline]
-    pub fn dispatch(&mut self, lowered: &Lowered, tag: u32, now: u64) -> GroupId {
-        self.load_queue.used = self.load_queue.used.wrapping_add(lowered.may_load.into());
-        self.store_queue.used = self.store_queue.used.wrapping_add(lowered.may_store.into());
+    /// Takes the queue entries of any instruction, and places a load or a store in a group.
+    /// `tag` names it when that group is released.
+    #[inline(always)]
+    pub fn dispatch(&mut self, lowered: &Lowered, tag: u32, now: u64) -> Option<GroupId> {
+        self.load_queue.used += u32::from(lowered.may_load);
+        self.store_queue.used += u32::from(lowered.may_store);
+        (self.has_order && lowered.accesses_memory()).then(|| self.join_group(lowered, tag, now))
+    }
+
+    #[inline(always)]
+    fn join_group(&mut self, lowered: &Lowered, tag: u32, now: u64) -> GroupId {
         let id = if lowered.may_store {
             self.order_store(lowered, now)
         } else {
@@ -133,6 +154,7 @@ impl LoadStoreUnit {
     }
 
     /// A store passes no older load, store or barrier.
+    #[inline(always)]
     fn order_store(&mut self, lowered: &Lowered, now: u64) -> GroupId {
         let (id, may_alias) = (self.create_group(now), !self.assume_no_alias);
         self.order(self.youngest_loads(), id, may_alias, now);
@@ -144,6 +166,7 @@ impl LoadStoreUnit {
     }
 
     /// A load passes no load barrier, and no store that it may alias.
+    #[inline(always)]
     fn order_load(&mut self, lowered: &Lowered, now: u64) -> GroupId {
         let older_loads = self.youngest_loads();
         if let Some(open) = older_loads
@@ -177,6 +200,7 @@ impl LoadStoreUnit {
         &self.groups[id.0 as usize]
     }
 
+    #[inline(always)]
     fn create_group(&mut self, now: u64) -> GroupId {
         let group = Group {
             number: self.groups_created,
@@ -202,7 +226,7 @@ impl LoadStoreUnit {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn order(&mut self, older: Option<GroupId>, younger: GroupId, needs_data: bool, now: u64) {
         let Some(older) = older.map(|id| &mut self.groups[id.0 as usize]) else { return };
         let (has_issued, slowest) = (older.unissued == 0, older.slowest_member);
@@ -234,15 +258,16 @@ impl LoadStoreUnit {
         (delay.cycles > 0).then_some((delay.instruction, delay.cycles))
     }
 
-    /// `stops_waiting` is given the tags of the operations that have no unissued predecessor left.
-    #[inline]
+    /// `stops_waiting` is given the tags of the operations that have no unissued predecessor left,
+    /// and whether they are ready as well.
+    #[inline(always)]
     pub fn issue(
         &mut self,
         id: GroupId,
         instruction: Instance,
         now: u64,
         done: u64,
-        mut stops_waiting: impl FnMut(u32),
+        mut stops_waiting: impl FnMut(u32, bool),
     ) {
         let group = &mut self.groups[id.0 as usize];
         group.unissued -= 1;
@@ -261,13 +286,14 @@ impl LoadStoreUnit {
             successor.unfinished_predecessors -= u32::from(!needs_data);
             successor.unissued_predecessors -= 1;
             if successor.unissued_predecessors == 0 {
-                self.members.iter(successor.members).for_each(&mut stops_waiting);
+                let is_ready = successor.unfinished_predecessors == 0;
+                self.members.iter(successor.members).for_each(|tag| stops_waiting(tag, is_ready));
             }
         }
     }
 
     /// `becomes_ready` is given the tags of the operations that now have no predecessor left.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, id: GroupId, mut becomes_ready: impl FnMut(u32)) {
         let group = &mut self.groups[id.0 as usize];
         group.executing -= 1;
@@ -292,10 +318,10 @@ impl LoadStoreUnit {
         self.unused_groups.push(id);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn retire(&mut self, lowered: &Lowered) {
-        self.load_queue.used = self.load_queue.used.wrapping_sub(lowered.may_load.into());
-        self.store_queue.used = self.store_queue.used.wrapping_sub(lowered.may_store.into());
+        self.load_queue.used -= u32::from(lowered.may_load);
+        self.store_queue.used -= u32::from(lowered.may_store);
     }
 
     /// The queues are left out, as their contents follow from the instructions in flight.

@@ -3,6 +3,7 @@
 mod lists;
 mod load_store_unit;
 mod register_file;
+mod releases;
 mod resource_manager;
 mod retire_control_unit;
 mod round_robin;
@@ -13,4 +14,4 @@ pub(super) use load_store_unit::{GroupId, LoadStoreUnit};
 pub(super) use register_file::{Producer, RegisterFile};
 pub(super) use resource_manager::ResourceManager;
 pub(super) use retire_control_unit::RetireControlUnit;
-pub(super) use scheduler::Scheduler;
+pub(super) use scheduler::{InFlight, Scheduler};

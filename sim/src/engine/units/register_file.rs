@@ -1,31 +1,34 @@
-use crate::engine::lower::{Elimination, Read, Span, Write};
+use crate::engine::lower::{Cells, Elimination, Move, Read, RegisterNeed, Write};
 use crate::engine::{Block, Instance, Lowered, Options, Snapshot};
 
 /// Register renaming: which write each register holds, and how many physical registers are taken.
 pub(crate) struct RegisterFile<'a> {
-    block: &'a Block,
-    cells: Vec<Cell>,
+    cells: Vec<Cell<'a>>,
     /// The default file, then the machine's.
     files: Vec<File>,
-    /// Whether any file can run out.
-    is_limited: bool,
+    /// How many of an instruction's needs to pass over as unlimited; `None` if all.
+    unlimited_needs: Option<usize>,
+    /// How long after write-back a register can still delay a reader.
+    longest_late_read: u64,
+    /// Nearly always, a write is of no concern to anybody once its instruction has executed, and
+    /// retirement need not tell the cells.
+    tracks_retirement: bool,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Cell {
-    producer: Option<Producer>,
+struct Cell<'a> {
+    producer: Option<Producer<'a>>,
     /// After an eliminated move: the cells to read instead.
-    alias: Option<Span>,
+    alias: Option<&'a Cells>,
     is_zero: bool,
 }
 
 /// The last write to a register.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Producer {
+#[derive(Clone, Copy)]
+pub(crate) struct Producer<'a> {
+    pub write: &'a Write,
     pub sequence: u64,
-    /// An index into the block's writes.
-    pub write: u32,
-    /// The cycle of its dispatch, or of its write-back once it has retired.
+    /// The cycle of its dispatch, or of its write-back if it is known to have retired.
     pub cycle: u64,
     pub has_retired: bool,
 }
@@ -41,13 +44,13 @@ struct File {
     moves_in_that_cycle: u32,
 }
 
-impl Producer {
-    pub fn instance(&self, block: &Block) -> Instance {
-        Instance { sequence: self.sequence, index: self.written(block).instruction as usize }
+impl Producer<'_> {
+    pub fn instance(&self) -> Instance {
+        Instance { sequence: self.sequence, index: self.write.instruction as usize }
     }
 
-    pub fn written<'b>(&self, block: &'b Block) -> &'b Write {
-        &block.writes[self.write as usize]
+    fn identity(&self) -> (u64, u16) {
+        (self.sequence, self.write.position)
     }
 }
 
@@ -68,157 +71,177 @@ impl<'a> RegisterFile<'a> {
                 moves_in_that_cycle: 0,
             });
         let files: Vec<File> = files.collect();
-        let is_limited =
-            machine.is_out_of_order() && files.iter().any(|file| file.size != u64::MAX);
-        Self { block, cells: vec![Cell::default(); block.cell_count], files, is_limited }
+        let first_limited = files.iter().position(|file| file.size != u64::MAX);
+        let reads = block.instructions().iter().flat_map(|lowered| &lowered.reads);
+        let longest_late_read =
+            reads.map(|read| read.advance_range().0.unsigned_abs()).max().unwrap_or(0);
+        let mut writes = block.instructions().iter().flat_map(|lowered| &lowered.writes);
+        Self {
+            cells: vec![Cell::default(); block.cell_count],
+            files,
+            unlimited_needs: first_limited
+                .filter(|_| machine.is_out_of_order())
+                .map(|first| first.min(1)),
+            longest_late_read,
+            tracks_retirement: longest_late_read > 0 || writes.any(|write| write.lead < 0),
+        }
+    }
+
+    pub fn longest_late_read(&self) -> u64 {
+        self.longest_late_read
+    }
+
+    #[inline(always)]
+    fn limited_needs<'l>(&self, lowered: &'l Lowered) -> &'l [RegisterNeed] {
+        self.unlimited_needs
+            .and_then(|skipped| lowered.register_needs.get(skipped..))
+            .unwrap_or_default()
     }
 
     /// An instruction that needs more than a whole file can still dispatch when that is empty.
-    #[inline]
+    #[inline(always)]
     pub fn has_room_for(&self, lowered: &Lowered) -> bool {
-        !self.is_limited
-            || self.block.register_needs(lowered).iter().all(|need| {
-                let file = &self.files[usize::from(need.file)];
-                need.required == 0 || file.used + file.size.min(need.required.into()) <= file.size
-            })
+        self.limited_needs(lowered).iter().all(|need| {
+            let file = &self.files[usize::from(need.file)];
+            file.used + u64::from(need.required) <= file.size
+                || file.used == 0
+                || need.required == 0
+        })
     }
 
     /// Carries out a move by renaming if it can, and returns how many of the copies were of zero.
-    #[inline]
-    pub fn eliminate_move(&mut self, lowered: &Lowered, now: u64) -> Option<u32> {
-        let candidate = lowered.register_move.as_ref().filter(|it| !it.eliminations.is_empty())?;
+    #[inline(always)]
+    pub fn eliminate_move(&mut self, lowered: &'a Lowered, now: u64) -> Option<u32> {
+        self.eliminate(lowered.register_move.as_ref()?, &lowered.writes, now)
+    }
+
+    fn eliminate(&mut self, candidate: &'a Move, writes: &[Write], now: u64) -> Option<u32> {
         let file = &mut self.files[usize::from(candidate.file)];
         if file.last_move_cycle != now {
             (file.last_move_cycle, file.moves_in_that_cycle) = (now, 0);
         }
-        let is_zero = |copy: &Elimination| self.cells[usize::from(copy.source_cell)].is_zero;
-        let zero_moves = candidate.eliminations.iter().filter(|copy| is_zero(copy)).count() as u32;
-        if candidate.count > file.moves_per_cycle - file.moves_in_that_cycle
+        let is_zero = |copy: &&Elimination| self.cells[usize::from(copy.source_cell)].is_zero;
+        let zero_moves = candidate.eliminations.iter().filter(is_zero).count() as u32;
+        if candidate.eliminations.is_empty()
+            || candidate.count > file.moves_per_cycle - file.moves_in_that_cycle
             || (file.zero_moves_only && zero_moves < candidate.count)
         {
             return None;
         }
         file.moves_in_that_cycle += candidate.count;
 
-        let writes = &self.block.writes[lowered.writes.range()];
         let mut zero = [false; 2];
         for copy in &candidate.eliminations {
             zero[copy.write] = self.cells[usize::from(copy.source_cell)].is_zero;
-            let origin = self.cells[usize::from(copy.renamed_source_cell)].alias;
-            for &cell in self.block.cells(copy.destination_cells) {
-                self.cells[usize::from(cell)].alias = origin.or(Some(copy.source_cells));
-            }
+            let origin = self.cells[usize::from(copy.renamed_source_cell)]
+                .alias
+                .or(Some(&copy.source_cells));
+            copy.destination_cells.for_each(|cell| self.cells[cell].alias = origin);
         }
         for (write, is_zero) in writes.iter().zip(zero) {
-            self.set_zero(write, is_zero || write.writes_zero);
+            write
+                .value_cells
+                .for_each(|cell| self.cells[cell].is_zero = is_zero || write.writes_zero);
         }
         Some(zero_moves)
     }
 
-    /// Visits each write that the read takes a part of its value from.
-    #[inline]
-    pub fn for_each_producer(&self, read: &Read, mut visit: impl FnMut(Producer)) {
-        let cells =
-            self.block.cells(self.cells[usize::from(read.cell)].alias.unwrap_or(read.cells));
+    /// Visits each write that the read takes a part of its value from, however long ago it was.
+    #[inline(always)]
+    pub fn for_each_producer(&self, read: &Read, mut visit: impl FnMut(Producer<'a>)) {
+        let Cells { first, rest } = self.cells[usize::from(read.cell)].alias.unwrap_or(&read.cells);
         let producer_in = |cell: &u16| self.cells[usize::from(*cell)].producer;
-        for (position, cell) in cells.iter().enumerate() {
-            if let Some(producer) = producer_in(cell)
-                && !cells[..position].iter().any(|earlier| producer_in(earlier) == Some(producer))
-            {
-                visit(producer);
-            }
+        let mut next = first.as_ref().and_then(producer_in);
+        for position in 0.. {
+            next.into_iter().for_each(&mut visit);
+            let Some(cell) = rest.get(position) else { break };
+            let earlier = first.iter().chain(&rest[..position]).filter_map(producer_in);
+            next = producer_in(cell)
+                .filter(|it| earlier.into_iter().all(|other| other.identity() != it.identity()));
         }
     }
 
-    /// Makes the instruction the producer of the registers it writes. `merges_with` is told the
-    /// position of each partial write, and the write that it must wait for.
-    #[inline]
+    /// Makes the instruction the producer of the registers it writes. `merges_with` is told each
+    /// partial write, and the write that it must wait for.
+    #[inline(always)]
     pub fn rename(
         &mut self,
         instruction: Instance,
-        lowered: &Lowered,
+        lowered: &'a Lowered,
         now: u64,
-        mut merges_with: impl FnMut(usize, &Write, Producer),
+        mut merges_with: impl FnMut(&Write, Producer<'a>),
     ) {
-        let block = self.block;
-        for (position, write) in block.writes[lowered.writes.range()].iter().enumerate() {
-            self.set_zero(write, write.writes_zero);
-            if let Some(previous) = self.cells[usize::from(write.cell)].producer {
-                if previous.sequence == instruction.sequence {
+        let sequence = instruction.sequence;
+        for write in &lowered.writes {
+            write.value_cells.for_each(|cell| self.cells[cell].is_zero = write.writes_zero);
+            if let Some(previous) =
+                write.previous.and_then(|cell| self.cells[usize::from(cell)].producer)
+            {
+                if previous.sequence == sequence {
                     // Of two writes by one instruction to one register, the slower one counts.
-                    if previous.written(block).latency > write.latency {
+                    if previous.write.latency > write.latency {
                         continue;
                     }
                 } else if write.is_partial && !previous.has_retired {
-                    merges_with(position, write, previous);
+                    merges_with(write, previous);
                 }
             }
-            let producer = Some(Producer {
-                sequence: instruction.sequence,
-                write: lowered.writes.start + position as u32,
-                cycle: now,
-                has_retired: false,
+            write.cells.for_each(|cell| {
+                let cell = &mut self.cells[cell];
+                cell.producer = Some(Producer { write, sequence, cycle: now, has_retired: false });
+                cell.alias = None;
             });
-            for &cell in block.cells(write.cells) {
-                let cell = &mut self.cells[usize::from(cell)];
-                (cell.producer, cell.alias) = (producer, None);
-            }
         }
-        if self.is_limited {
-            for need in block.register_needs(lowered) {
-                self.files[usize::from(need.file)].used += u64::from(need.taken);
-            }
+        for need in self.limited_needs(lowered) {
+            self.files[usize::from(need.file)].used += u64::from(need.taken);
         }
     }
 
-    #[inline]
-    fn set_zero(&mut self, write: &Write, is_zero: bool) {
-        for &cell in self.block.cells(write.value_cells) {
-            self.cells[usize::from(cell)].is_zero = is_zero;
-        }
-    }
-
-    /// Frees what [`rename`](Self::rename) took. The write-back is remembered only if some
-    /// operand of the block is read before issue.
-    #[inline]
+    /// Frees what [`rename`](Self::rename) took.
+    #[inline(always)]
     pub fn retire(&mut self, instruction: Instance, lowered: &Lowered, written_back: u64) {
-        let block = self.block;
-        for write in &block.writes[lowered.writes.range()] {
-            for &cell in block.cells(write.cells) {
-                let held = &mut self.cells[usize::from(cell)].producer;
-                if let Some(producer) = *held
-                    && producer.sequence == instruction.sequence
-                {
-                    let retired = Producer { cycle: written_back, has_retired: true, ..producer };
-                    *held = (block.longest_late_read > 0).then_some(retired);
-                }
-            }
+        if self.tracks_retirement {
+            self.note_write_back(instruction, lowered, written_back);
         }
-        if self.is_limited {
-            for need in block.register_needs(lowered) {
-                self.files[usize::from(need.file)].used -= u64::from(need.taken);
-            }
+        for need in self.limited_needs(lowered) {
+            self.files[usize::from(need.file)].used -= u64::from(need.taken);
         }
     }
 
-    /// What the files hold is left out, as it follows from the instructions in flight.
-    pub fn snapshot(&self, snapshot: &mut Snapshot) {
-        for cell in &self.cells {
-            let alias =
-                cell.alias.map_or(u64::MAX, |it| u64::from(it.start) << 32 | u64::from(it.end));
-            snapshot.extend([alias, cell.is_zero.into()]);
-            let matters = |it: &Producer| {
-                !it.has_retired || snapshot.age(it.cycle) < self.block.longest_late_read
-            };
-            match cell.producer.filter(matters) {
-                None => snapshot.push(u64::MAX),
-                Some(producer) => {
-                    snapshot.extend([producer.write.into(), producer.has_retired.into()]);
-                    snapshot.push_sequence(producer.sequence);
-                    if producer.has_retired || !self.block.machine().is_out_of_order() {
-                        snapshot.push(snapshot.age(producer.cycle));
-                    }
+    fn note_write_back(&mut self, instruction: Instance, lowered: &Lowered, cycle: u64) {
+        for write in &lowered.writes {
+            write.cells.for_each(|cell| {
+                if let Some(producer) = self.cells[cell]
+                    .producer
+                    .as_mut()
+                    .filter(|it| it.sequence == instruction.sequence)
+                {
+                    (producer.cycle, producer.has_retired) = (cycle, true);
                 }
+            });
+        }
+    }
+
+    /// What the files hold is left out, as it follows from the instructions in flight. So is when
+    /// a producer from `oldest_in_flight` on will be done.
+    pub fn snapshot(&self, oldest_in_flight: u64, snapshot: &mut Snapshot) {
+        for cell in &self.cells {
+            let producer = cell.producer.filter(|it| match it.has_retired {
+                true => snapshot.age(it.cycle) < self.longest_late_read,
+                false => it.sequence >= oldest_in_flight,
+            });
+            snapshot.push(
+                u64::from(cell.is_zero)
+                    | u64::from(cell.alias.is_some()) << 1
+                    | u64::from(producer.is_some()) << 2,
+            );
+            cell.alias.into_iter().for_each(|alias| snapshot.push_hashable(alias));
+            if let Some(Producer { write, sequence, cycle, has_retired }) = producer {
+                snapshot.push_sequence(sequence);
+                snapshot.extend([
+                    write.position.into(),
+                    if has_retired { snapshot.age(cycle) } else { u64::MAX },
+                ]);
             }
         }
     }

@@ -1,7 +1,7 @@
 use smallvec::SmallVec;
 
+use super::releases::Releases;
 use super::round_robin::RoundRobin;
-use super::timers::Timers;
 use crate::engine::bits::{has_at_least, highest_bit, lowest_bits, set_bits};
 use crate::engine::lower::{Demand, Use};
 use crate::engine::{Block, Booking, ResourceMasks, ResourceStrategy, Snapshot, Stall};
@@ -13,72 +13,69 @@ use crate::model::ResourceId;
 pub(crate) struct ResourceManager<'a> {
     masks: &'a ResourceMasks,
     /// By state index.
-    states: Vec<ResourceState>,
-    /// Every unit of the machine, then one for each group, which times its reservation.
-    units: Vec<Unit>,
+    states: [ResourceState; 64],
+    /// By the number of a unit among all, with one more for each group: when it is free again.
+    busy_until: Vec<u64>,
     /// The resources whose state this block can change.
     active: u64,
-    /// The kinds of unit that have a unit free.
+    /// Clear for a kind of unit with none free, and for a group that is reserved as a whole.
     available: u64,
-    /// The groups that one instruction blocks as a whole.
-    reserved_groups: u64,
     /// The resources that have no queue.
     unbuffered: u64,
-    /// Those of them that an instruction holds.
-    held: u64,
     full_buffers: u64,
-    releases: Timers,
+    releases: Releases,
     strategy: Option<&'a mut dyn ResourceStrategy>,
-    bookings: Vec<Booking>,
-}
-
-struct ResourceState {
-    id: ResourceId,
-    first_unit: u16,
-    /// A bit per unit. Not used for a group.
-    free_units: u64,
-    has_several_units: bool,
-    /// The groups around it from which this block picks. No other group's turns matter.
-    groups: u64,
-    turns: RoundRobin,
-    free_entries: u32,
 }
 
 #[derive(Clone, Copy)]
-struct Unit {
-    resource: u8,
-    /// Its bit among its resource's units, or 0 for a group.
-    bit: u64,
-    busy_until: u64,
+struct ResourceState {
+    id: ResourceId,
+    first_unit: u16,
+    units: u8,
+    free_entries: u32,
+    /// The groups around it from which this block picks. No other group's turns matter.
+    groups: u64,
+    turns: RoundRobin,
+    /// Without a queue, it admits no instruction from the dispatch of one until this cycle.
+    held_until: u64,
+}
+
+impl ResourceState {
+    const UNUSED: Self = Self {
+        id: ResourceId(0),
+        first_unit: 0,
+        units: 0,
+        free_entries: 0,
+        groups: 0,
+        turns: RoundRobin::new(0),
+        held_until: 0,
+    };
+
+    fn unit_numbers(&self) -> std::ops::Range<usize> {
+        let first = usize::from(self.first_unit);
+        first..first + usize::from(self.units)
+    }
 }
 
 impl<'a> ResourceManager<'a> {
     pub fn new(block: &'a Block, strategy: Option<&'a mut dyn ResourceStrategy>) -> Self {
         let (masks, resources) = (block.masks(), &block.machine().resources);
-        let mut states = Vec::with_capacity(resources.len());
-        let mut units = Vec::with_capacity(2 * resources.len());
-        let (mut available, mut unbuffered) = (0, 0);
-        for index in 0..resources.len() {
+        let mut states = [ResourceState::UNUSED; 64];
+        let (mut first_unit, mut available, mut unbuffered) = (0, u64::MAX, 0);
+        for (index, state) in states[..resources.len()].iter_mut().enumerate() {
             let (id, members) = (masks.resource_at(index), masks.members_at(index));
             let description = &resources[id.index()];
-            let free_units = if members == 0 { lowest_bits(description.units) } else { 0 };
-            states.push(ResourceState {
-                id,
-                first_unit: units.len() as u16,
-                free_units,
-                has_several_units: free_units > 1,
-                groups: 0,
-                turns: RoundRobin::new(members | free_units),
-                free_entries: description.buffer_size.max(0) as u32,
-            });
-            let bits =
-                set_bits(free_units).map(|unit| 1 << unit).chain((members != 0).then_some(0));
-            units.extend(bits.map(|bit| Unit { resource: index as u8, bit, busy_until: 0 }));
-            available |= u64::from(free_units != 0) << index;
+            let units = if members == 0 { description.units.min(64) as u8 } else { 1 };
+            let turns =
+                RoundRobin::new(if members == 0 { lowest_bits(units.into()) } else { members });
+            let free_entries = description.buffer_size.max(0) as u32;
+            *state = ResourceState { id, first_unit, units, free_entries, turns, ..*state };
+            first_unit += u16::from(units);
+            available &= !(u64::from(units == 0) << index);
             unbuffered |= u64::from(description.buffer_size == 0) << index;
         }
         let mut active = 0;
-        for demand in &block.demands {
+        for demand in block.demands() {
             active |= demand.hazards;
             for used in &demand.uses {
                 active |= used.bit() | used.members;
@@ -87,201 +84,241 @@ impl<'a> ResourceManager<'a> {
                 }
             }
         }
+        let busy_until = vec![0; first_unit.into()];
         Self {
             masks,
             states,
+            busy_until,
             active,
             available,
-            reserved_groups: 0,
             unbuffered,
-            held: 0,
             full_buffers: 0,
-            releases: Timers::new(units.len()),
-            units,
+            releases: Releases::new(),
             strategy,
-            bookings: Vec::with_capacity(8),
         }
     }
 
     /// Why the instruction cannot enter the queues of its resources, if it cannot.
-    #[inline]
-    pub fn buffer_stall(&self, demand: &Demand) -> Option<Stall> {
-        let first = |mask: u64| self.masks.resource_at(mask.trailing_zeros() as usize);
-        match (demand.hazards & self.held, demand.buffers & self.full_buffers) {
-            (0, 0) => None,
-            (0, full) => Some(Stall::SchedulerQueue(first(full))),
-            (held, _) => Some(Stall::DispatchHazard(first(held))),
+    #[inline(always)]
+    pub fn buffer_stall(&self, demand: &Demand, now: u64) -> Option<Stall> {
+        let mut hazards = set_bits(demand.hazards).map(|index| &self.states[index]);
+        if let Some(held) = hazards.find(|state| state.held_until > now) {
+            return Some(Stall::DispatchHazard(held.id));
         }
+        set_bits(demand.buffers & self.full_buffers)
+            .next()
+            .map(|index| Stall::SchedulerQueue(self.states[index].id))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enter_buffers(&mut self, demand: &Demand) {
-        self.held |= demand.hazards;
+        set_bits(demand.hazards).for_each(|index| self.states[index].held_until = u64::MAX);
         for index in set_bits(demand.buffers) {
-            let state = &mut self.states[index];
-            state.free_entries -= 1;
-            self.full_buffers |= u64::from(state.free_entries == 0) << index;
+            self.states[index].free_entries -= 1;
+            if self.states[index].free_entries == 0 {
+                self.full_buffers |= 1 << index;
+            }
         }
     }
 
-    /// Frees the queue entries of an instruction that has just issued. A resource without a queue
-    /// stays held while it is busy.
-    #[inline]
+    /// Frees the queue entries of an instruction that issues.
+    #[inline(always)]
     pub fn leave_buffers(&mut self, demand: &Demand, now: u64) {
         self.full_buffers &= !demand.buffers;
-        for index in set_bits(demand.buffers) {
-            self.states[index].free_entries += 1;
+        set_bits(demand.buffers).for_each(|index| self.states[index].free_entries += 1);
+        if demand.hazards != 0 {
+            self.hold_while_busy(demand, now);
         }
-        for group in set_bits(demand.hazards & !demand.units & !self.reserved_groups) {
-            let used = demand.uses.iter().find(|used| usize::from(used.index) == group);
-            self.occupy(self.states[group].first_unit, now, used.map_or(1, |used| used.cycles));
+    }
+
+    fn hold_while_busy(&mut self, demand: &Demand, now: u64) {
+        for index in set_bits(demand.hazards) {
+            let used = demand.uses.iter().find(|used| usize::from(used.index) == index);
+            self.states[index].held_until = now + used.map_or(1, |used| used.cycles.into());
+            self.releases.set(0, now, self.states[index].held_until);
         }
+    }
+
+    /// Whether nothing is [`busy`](Self::busy), which is mostly quick to tell.
+    #[inline(always)]
+    pub fn can_issue(&self, demand: &Demand, now: u64) -> bool {
+        demand.first_needs.iter().all(|need| need & self.available != 0)
+            && demand.groups & !self.available == 0
+            && (demand.is_simple || self.busy(demand, now) == 0)
     }
 
     /// The resources that keep the instruction from issuing now, or 0.
-    #[inline]
-    pub fn busy(&self, demand: &Demand) -> u64 {
-        let mut busy = demand.units & !self.available;
-        for group in demand.group_uses() {
-            let is_reserved = self.reserved_groups & !self.unbuffered & group.bit() != 0;
-            if is_reserved || !has_at_least(self.available & group.members, group.needed) {
-                busy |= group.members;
+    pub fn busy(&self, demand: &Demand, now: u64) -> u64 {
+        let reserved = demand.groups & !self.available;
+        let mut busy = 0;
+        for used in &demand.uses {
+            let is_reserved = reserved & !self.unbuffered & used.bit() != 0;
+            if is_reserved || !has_at_least(self.available & used.units, used.needed) {
+                busy |= used.units;
             }
         }
-        if busy == 0 {
-            busy = demand.groups & self.reserved_groups;
+        match (busy, reserved) {
+            (0, 0) if demand.has_overlapping_groups => self.busy_with_itself(demand, now),
+            (0, reserved) => reserved,
+            (busy, _) => busy,
         }
-        if busy == 0 && demand.has_overlapping_groups {
-            busy = self.busy_with_itself(demand);
-        }
-        busy
     }
 
     /// Groups that overlap may each have a member free, yet not enough between them.
-    fn busy_with_itself(&self, demand: &Demand) -> u64 {
+    fn busy_with_itself(&self, demand: &Demand, now: u64) -> u64 {
         let (mut left, mut busy) = (self.available, 0);
-        let mut taken: SmallVec<[u8; 16]> = SmallVec::new();
+        let mut taken = [0u8; 64];
         for used in demand.uses.iter().filter(|used| !used.reserves_group) {
-            if used.units() & left == 0 {
+            if used.units & left == 0 {
                 busy |= used.members & self.available;
                 continue;
             }
-            let index = highest_bit(used.units() & left);
-            let state = &self.states[index];
-            if state.has_several_units {
-                taken.push(index as u8);
-                let count = taken.iter().filter(|&&other| usize::from(other) == index).count();
-                if has_at_least(state.free_units, count as u32 + 1) {
-                    continue;
-                }
+            let index = highest_bit(used.units & left);
+            taken[index] += 1;
+            if self.states[index].units == 1
+                || !has_at_least(self.free_units(index, now), u32::from(taken[index]) + 1)
+            {
+                left &= !(1 << index);
             }
-            left &= !(1 << index);
         }
         busy
     }
 
-    /// Books units for an instruction that is not [`busy`](Self::busy).
-    #[inline]
-    pub fn issue(&mut self, demand: &Demand, now: u64) {
-        self.bookings.clear();
-        if demand.has_overlapping_groups {
-            return self.issue_scarcest_first(demand, now);
-        }
-        for used in &demand.uses {
-            self.book(used, now);
-        }
+    #[inline(always)]
+    fn free_units(&self, index: usize, now: u64) -> u64 {
+        let units = self.busy_until[self.states[index].unit_numbers()].iter();
+        units.rev().fold(0, |free, &until| free << 1 | u64::from(until <= now))
     }
 
-    /// The units of the instruction that issued last.
-    pub fn bookings(&self) -> &[Booking] {
-        &self.bookings
-    }
-
-    /// A group with a choice must not take the only free member of another.
-    fn issue_scarcest_first(&mut self, demand: &Demand, now: u64) {
-        let mut undecided: SmallVec<[&Use; 8]> = SmallVec::new();
-        for used in &demand.uses {
-            if !used.reserves_group && has_at_least(used.members & self.available, 2) {
-                undecided.push(used);
+    /// Books units for an instruction that [can issue](Self::can_issue).
+    #[inline(always)]
+    pub fn issue(&mut self, demand: &Demand, now: u64, mut booked: impl FnMut(Booking)) {
+        // A group with a choice waits, so as not to take the only free member of another.
+        let mut undecided = 0u64;
+        for (position, used) in demand.uses.iter().enumerate() {
+            if used.reserves_group {
+                self.occupy(used.index.into(), now, now + u64::from(used.cycles));
+            } else if demand.has_overlapping_groups
+                && has_at_least(used.members & self.available, 2)
+            {
+                undecided |= 1 << position;
             } else {
-                self.book(used, now);
+                booked(self.book(used, now));
             }
         }
-        while !undecided.is_empty() {
-            undecided.sort_unstable_by_key(|used| {
-                ((used.members & self.available).count_ones(), used.index)
-            });
-            let mut is_scarcest = true;
-            undecided.retain(|used| {
-                let is_decided = std::mem::take(&mut is_scarcest)
-                    || (used.members & self.available).is_power_of_two();
-                if is_decided {
-                    self.book(used, now);
-                }
-                !is_decided
-            });
+        if undecided != 0 {
+            self.book_scarcest_first(&demand.uses, undecided, now, &mut booked);
         }
     }
 
-    #[inline]
-    fn book(&mut self, used: &Use, now: u64) {
-        let mut index = usize::from(used.index);
-        if used.reserves_group {
-            self.reserved_groups |= used.bit();
-            return self.occupy(self.states[index].first_unit, now, used.cycles);
+    #[inline(never)]
+    fn book_scarcest_first(
+        &mut self,
+        uses: &[Use],
+        mut undecided: u64,
+        now: u64,
+        booked: &mut impl FnMut(Booking),
+    ) {
+        let mut order = [0u32; 64];
+        while undecided != 0 {
+            let mut count = 0;
+            for position in set_bits(undecided) {
+                let free = (uses[position].members & self.available).count_ones();
+                order[count] = free << 16 | u32::from(uses[position].index) << 8 | position as u32;
+                count += 1;
+            }
+            order[..count].sort_unstable();
+            for (rank, position) in order[..count].iter().map(|key| *key as u8 as usize).enumerate()
+            {
+                if rank == 0 || (uses[position].members & self.available).is_power_of_two() {
+                    undecided &= !(1 << position);
+                    booked(self.book(&uses[position], now));
+                }
+            }
         }
-        if used.units() & self.available == 0 {
+    }
+
+    #[inline(always)]
+    fn book(&mut self, used: &Use, now: u64) -> Booking {
+        let (free, until) = (used.units & self.available, now + u64::from(used.cycles));
+        if free == 0 {
             return self.book_later(used, now);
         }
+        let mut index = usize::from(used.index) % 64;
         if used.members != 0 {
-            index = self.choose(index, used.members & self.available);
+            index = self.choose(index, free) % 64;
         }
-        let mut unit = 0;
-        if self.states[index].has_several_units {
-            unit = self.choose(index, self.states[index].free_units);
-            self.states[index].turns.mark_used(1 << unit);
-        }
-        let state = &mut self.states[index];
-        state.free_units &= !(1 << unit);
-        let (resource, column) = (state.id, state.first_unit + unit as u16);
-        if state.free_units == 0 {
-            self.available &= !(1 << index);
-            for group in set_bits(state.groups) {
-                self.states[group].turns.mark_used(1 << index);
-            }
-        }
-        self.occupy(column, now, used.cycles);
-        self.bookings.push(Booking {
-            resource,
-            unit: unit as u8,
+        let unit = if self.states[index].units == 1 {
+            self.occupy(index, now, until);
+            0
+        } else {
+            self.book_one_of_several(index, now, until)
+        };
+        let ResourceState { id, first_unit, .. } = self.states[index];
+        Booking {
+            resource: id,
+            unit,
             cycles: used.cycles,
             delay: 0,
-            column,
-        });
+            column: first_unit + u16::from(unit),
+        }
+    }
+
+    #[inline(always)]
+    fn book_one_of_several(&mut self, index: usize, now: u64, until: u64) -> u8 {
+        let free = self.free_units(index, now);
+        let unit = self.choose(index, free);
+        self.states[index].turns.mark_used(1 << unit);
+        let units = &mut self.busy_until[self.states[index].unit_numbers()];
+        units[unit] = until;
+        if free.is_power_of_two() {
+            let first_free = units.iter().copied().fold(until, u64::min);
+            self.make_unavailable(index, now, first_free);
+        }
+        // Even if others are free by then, an instruction may be waiting for two at once.
+        self.releases.set(0, now, until);
+        unit as u8
+    }
+
+    #[inline(always)]
+    fn occupy(&mut self, index: usize, now: u64, until: u64) {
+        self.busy_until[usize::from(self.states[index].first_unit)] = until;
+        self.make_unavailable(index, now, until);
+    }
+
+    #[inline(always)]
+    fn make_unavailable(&mut self, index: usize, now: u64, until: u64) {
+        self.available &= !(1 << index);
+        self.releases.set(1 << index, now, until);
+        for group in set_bits(self.states[index].groups) {
+            self.states[group].turns.mark_used(1 << index);
+        }
     }
 
     /// The round robin can leave an overlapping group with no free member, which crashes llvm-mca.
-    /// The work then queues up behind the member that is free first.
+    /// The work then queues up behind the unit that is free first.
     #[cold]
-    fn book_later(&mut self, used: &Use, now: u64) {
-        let members = self
-            .units
-            .iter_mut()
-            .zip(0..)
-            .filter(|(unit, _)| used.units() >> unit.resource & 1 == 1);
-        if let Some((unit, column)) = members.min_by_key(|(unit, _)| unit.busy_until) {
-            self.bookings.push(Booking {
-                resource: self.states[usize::from(unit.resource)].id,
-                unit: unit.bit.trailing_zeros() as u8,
-                cycles: used.cycles,
-                delay: (unit.busy_until - now) as u32,
-                column,
-            });
-            unit.busy_until += u64::from(used.cycles);
-        }
+    fn book_later(&mut self, used: &Use, now: u64) -> Booking {
+        let units = set_bits(used.units)
+            .flat_map(|index| self.states[index].unit_numbers().map(move |it| (index, it)));
+        let (index, number) = units
+            .min_by_key(|&(_, number)| self.busy_until[number])
+            .expect("the group had a free unit");
+        let state = self.states[index];
+        let delay = (self.busy_until[number] - now) as u32;
+        self.busy_until[number] += u64::from(used.cycles);
+        self.releases.cancel(1 << index);
+        self.releases.set(0, now, self.busy_until[number]);
+        self.releases.set(
+            1 << index,
+            now,
+            self.busy_until[state.unit_numbers()].iter().copied().fold(u64::MAX, u64::min),
+        );
+        let unit = (number - usize::from(state.first_unit)) as u8;
+        Booking { resource: state.id, unit, cycles: used.cycles, delay, column: number as u16 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn choose(&mut self, index: usize, free: u64) -> usize {
         if self.strategy.is_some() {
             return self.ask_strategy(index, free);
@@ -300,26 +337,10 @@ impl<'a> ResourceManager<'a> {
             .unwrap_or(free.trailing_zeros() as usize)
     }
 
-    #[inline]
-    fn occupy(&mut self, unit: u16, now: u64, cycles: u32) {
-        self.units[usize::from(unit)].busy_until = now + u64::from(cycles);
-        self.releases.set(unit.into(), now, cycles.into());
-    }
-
     /// Frees the units whose time is up.
-    #[inline]
+    #[inline(always)]
     pub fn cycle_start(&mut self, now: u64) {
-        while let Some(number) = self.releases.pop_due(now) {
-            let Unit { resource, bit, busy_until } = self.units[number as usize];
-            if busy_until > now {
-                self.releases.set(number, now, busy_until - now);
-                continue;
-            }
-            self.states[usize::from(resource)].free_units |= bit;
-            self.available |= u64::from(bit != 0) << resource;
-            self.reserved_groups &= !(1 << resource);
-            self.held &= !(1 << resource);
-        }
+        self.available |= self.releases.take_due(now);
     }
 
     pub fn next_release(&self, now: u64) -> Option<u64> {
@@ -333,9 +354,12 @@ impl<'a> ResourceManager<'a> {
 
     /// The queues are left out, as their contents follow from the instructions in flight.
     pub fn snapshot(&self, snapshot: &mut Snapshot) {
-        snapshot.extend([self.held, self.reserved_groups].into_iter().chain(self.turns()));
-        for unit in self.units.iter().filter(|unit| self.active >> unit.resource & 1 == 1) {
-            snapshot.push_cycle(unit.busy_until);
+        snapshot.extend(self.turns());
+        for state in set_bits(self.active).map(|index| &self.states[index]) {
+            snapshot.push_cycle(state.held_until);
+            self.busy_until[state.unit_numbers()]
+                .iter()
+                .for_each(|&cycle| snapshot.push_cycle(cycle));
         }
     }
 }

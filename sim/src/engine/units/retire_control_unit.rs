@@ -1,4 +1,3 @@
-use crate::engine::Instance;
 use crate::model::Machine;
 
 /// The reorder buffer: instructions enter in program order and leave in program order.
@@ -7,7 +6,7 @@ pub(crate) struct RetireControlUnit {
     used: u32,
     /// `u32::MAX` if there is no limit.
     width: u32,
-    oldest: Instance,
+    retired: u64,
 }
 
 impl RetireControlUnit {
@@ -17,7 +16,7 @@ impl RetireControlUnit {
             ..=0 => u32::MAX,
             width => width as u32,
         };
-        Self { capacity, used: 0, width, oldest: Instance::default() }
+        Self { capacity, used: 0, width, retired: 0 }
     }
 
     pub fn capacity(&self) -> u32 {
@@ -47,13 +46,14 @@ impl RetireControlUnit {
         self.used += self.slots_for(micro_ops);
     }
 
-    pub fn oldest(&self) -> Option<Instance> {
-        (self.used > 0).then_some(self.oldest)
+    /// The sequence number of the next instruction to retire.
+    pub fn oldest(&self) -> Option<u64> {
+        (self.used > 0).then_some(self.retired)
     }
 
     /// Removes the oldest instruction, which has this many micro-ops.
-    pub fn retire(&mut self, micro_ops: u32, block_length: usize) {
+    pub fn retire(&mut self, micro_ops: u32) {
         self.used -= self.slots_for(micro_ops);
-        self.oldest = self.oldest.next(block_length);
+        self.retired += 1;
     }
 }

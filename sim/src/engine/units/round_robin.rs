@@ -1,7 +1,7 @@
 use crate::engine::bits::highest_bit;
 
 /// Takes turns among units, from the highest bit down, exactly as llvm-mca does.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct RoundRobin {
     all: u64,
     /// Those whose turn has yet to come in this round.
@@ -11,12 +11,12 @@ pub(super) struct RoundRobin {
 }
 
 impl RoundRobin {
-    pub fn new(all: u64) -> Self {
+    pub const fn new(all: u64) -> Self {
         Self { all, this_round: all, miss_next_round: 0 }
     }
 
     /// Picks a bit of `free`, which is not empty. Those passed over lose their turn.
-    #[inline]
+    #[inline(always)]
     pub fn choose(&mut self, free: u64) -> usize {
         if free & self.this_round == 0 {
             self.start_round();
@@ -30,7 +30,7 @@ impl RoundRobin {
     }
 
     /// Notes that a unit became busy, whoever chose it.
-    #[inline]
+    #[inline(always)]
     pub fn mark_used(&mut self, bit: u64) {
         if bit > self.this_round {
             self.miss_next_round |= bit;

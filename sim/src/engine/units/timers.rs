@@ -1,7 +1,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-const WHEEL: u64 = 64;
+pub(super) const WHEEL: u64 = 64;
 const NONE: u32 = u32::MAX;
 
 /// A timing wheel: at most one alarm for each id. It is asked in every cycle that has one due.
@@ -22,17 +22,22 @@ impl Timers {
     }
 
     /// `delay` is at least 1.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, id: u32, now: u64, delay: u64) {
         if delay >= WHEEL {
-            return self.distant.push(Reverse((now + delay, id)));
+            return self.set_distant(id, now + delay);
         }
         let spoke = (now + delay) % WHEEL;
         self.next[id as usize] = std::mem::replace(&mut self.first[spoke as usize], id);
         self.occupied |= 1 << spoke;
     }
 
-    #[inline]
+    #[cold]
+    fn set_distant(&mut self, id: u32, due: u64) {
+        self.distant.push(Reverse((due, id)));
+    }
+
+    #[inline(always)]
     pub fn pop_due(&mut self, now: u64) -> Option<u32> {
         let spoke = now % WHEEL;
         let id = self.first[spoke as usize];
@@ -47,8 +52,16 @@ impl Timers {
 
     /// The cycle of the next alarm, once those of this cycle have been taken.
     pub fn next_due(&self, now: u64) -> Option<u64> {
-        let ahead = self.occupied.rotate_right((now % WHEEL) as u32).trailing_zeros();
-        let near = (self.occupied != 0).then_some(now + u64::from(ahead));
-        near.into_iter().chain(self.distant.peek().map(|Reverse((due, _))| *due)).min()
+        next_alarm(self.occupied, self.distant.peek().map(|Reverse((due, _))| *due), now)
     }
+}
+
+/// The earlier of a wheel's next occupied spoke and its first distant alarm.
+#[inline]
+pub(super) fn next_alarm(occupied: u64, distant: Option<u64>, now: u64) -> Option<u64> {
+    if occupied == 0 {
+        return distant;
+    }
+    let near = now + u64::from(occupied.rotate_right((now % WHEEL) as u32).trailing_zeros());
+    Some(distant.map_or(near, |distant| distant.min(near)))
 }

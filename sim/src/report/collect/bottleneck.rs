@@ -117,11 +117,14 @@ impl<'a> BottleneckCollector<'a> {
     }
 
     #[inline]
-    fn note_users(&mut self, cycle: u64, instruction: Instance, bookings: &[Booking]) {
+    fn note_user(
+        &mut self,
+        cycle: u64,
+        instruction: Instance,
+        Booking { column, cycles, .. }: Booking,
+    ) {
         let blamed_until = cycle + u64::from(self.block.instructions()[instruction.index].latency);
-        for &Booking { column, cycles, .. } in bookings {
-            self.last_users[usize::from(column)] = Some(User { instruction, cycles, blamed_until });
-        }
+        self.last_users[usize::from(column)] = Some(User { instruction, cycles, blamed_until });
     }
 
     /// llvm-mca takes a carry-over for a new dispatch, and never sees that instruction execute.
@@ -166,8 +169,8 @@ impl Listener for BottleneckCollector<'_> {
                 self.waits.insert(instruction, Waits { dispatched: cycle, ..Waits::default() })
             }
             Event::CarriedOver { instruction, .. } => self.revive_user(cycle, instruction),
-            Event::Issued { instruction, bookings } => {
-                self.note_users(cycle, instruction, bookings);
+            Event::Booked(instruction, booking) => self.note_user(cycle, instruction, booking),
+            Event::Issued(instruction) => {
                 self.waits.remove(instruction);
                 self.is_graph_closed |= instruction.sequence + 1 == self.instructions;
             }
@@ -240,10 +243,7 @@ impl Listener for BottleneckCollector<'_> {
         for user in &self.last_users {
             let user = user.filter(|user| !snapshot.is_past(user.blamed_until));
             snapshot.push_hashable(user.map(|it| (it.instruction.index, it.cycles)));
-            match user.map_or(0, |it| it.blamed_until) {
-                u64::MAX => snapshot.push(u64::MAX),
-                cycle => snapshot.push_cycle(cycle),
-            }
+            snapshot.push_cycle(user.map_or(0, |it| it.blamed_until));
         }
     }
 

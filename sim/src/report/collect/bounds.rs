@@ -28,19 +28,19 @@ pub(super) fn highest_first(block: &Block, options: &Options) -> Vec<(Bound, f64
 
 /// A group carries the work of every use that has no unit outside it.
 fn busiest_resource(block: &Block) -> Option<(Bound, f64)> {
-    let mut instructions_by_demand = vec![0u64; block.demands.len()];
+    let mut instructions_by_demand = vec![0u64; block.demands().len()];
     block
         .instructions()
         .iter()
-        .for_each(|lowered| instructions_by_demand[lowered.demand as usize] += 1);
+        .for_each(|lowered| instructions_by_demand[lowered.demand_number as usize] += 1);
     let loads = (0..block.machine().resources.len()).map(|index| {
         let id = block.masks().resource_at(index);
         let (mask, units) = (block.masks().mask(id), block.machine().resources[id.index()].units);
         let (mut shared, mut exclusive) = (0, 0);
-        for (demand, count) in block.demands.iter().zip(&instructions_by_demand) {
+        for (demand, count) in block.demands().zip(&instructions_by_demand) {
             for used in &demand.uses {
                 let cycles = count * u64::from(used.cycles);
-                if !used.reserves_group && used.units() & !mask == 0 {
+                if !used.reserves_group && used.units & !mask == 0 {
                     shared += cycles;
                 } else if usize::from(used.index) == index {
                     exclusive += cycles;

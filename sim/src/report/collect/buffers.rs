@@ -53,7 +53,7 @@ impl<'a> SchedulerCollector<'a> {
     #[inline]
     fn change_scheduler_queues(&mut self, instruction: Instance, by: i64) {
         if self.skips_queues != Some(instruction) {
-            let demand = self.block.demand(&self.block.instructions()[instruction.index]);
+            let demand = self.block.instructions()[instruction.index].demand();
             let [loads, stores] = self.memory_queues;
             self.change((demand.buffers | demand.hazards) & !(loads | stores), by);
         }
@@ -81,7 +81,7 @@ impl Listener for SchedulerCollector<'_> {
                 self.change_scheduler_queues(instruction, 1);
                 self.change_memory_queues(instruction, 1);
             }
-            Event::Issued { instruction, .. } => {
+            Event::Issued(instruction) => {
                 self.micro_ops.add(self.block.instructions()[instruction.index].micro_ops);
                 self.change_scheduler_queues(instruction, -1);
             }
@@ -96,6 +96,10 @@ impl Listener for SchedulerCollector<'_> {
             }
             _ => {}
         }
+    }
+
+    fn wants_executions(&self) -> bool {
+        true
     }
 
     fn snapshot(&self, snapshot: &mut Snapshot) {

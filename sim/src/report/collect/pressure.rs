@@ -1,4 +1,4 @@
-use crate::engine::{Block, Event, Listener};
+use crate::engine::{Block, Booking, Event, Listener};
 use crate::model::{Resource, ResourceId};
 use crate::report::ResourcePressure;
 
@@ -17,11 +17,9 @@ impl PressureCollector {
 impl Listener for PressureCollector {
     #[inline(always)]
     fn event(&mut self, _cycle: u64, event: Event) {
-        if let Event::Issued { instruction, bookings } = event {
-            let row = instruction.index * self.0.units;
-            for booking in bookings {
-                self.0.cycles[row + usize::from(booking.column)] += u64::from(booking.cycles);
-            }
+        if let Event::Booked(instruction, Booking { column, cycles, .. }) = event {
+            self.0.cycles[instruction.index * self.0.units + usize::from(column)] +=
+                u64::from(cycles);
         }
     }
 
@@ -35,7 +33,7 @@ pub fn instruction_tables(block: &Block) -> ResourcePressure {
     let machine = block.machine();
     let resource = |id: ResourceId| &machine.resources[id.index()];
     let used = |index: u8| block.masks().resource_at(index.into());
-    let uses = block.demands.iter().flat_map(|demand| &demand.uses);
+    let uses = block.demands().flat_map(|demand| &demand.uses);
     let shares = uses.map(|it| u64::from(resource(used(it.index)).units.max(1)));
 
     let mut pressure = ResourcePressure::new(machine, block.len());
@@ -43,7 +41,7 @@ pub fn instruction_tables(block: &Block) -> ResourcePressure {
     let first_units = ResourcePressure::first_units(machine);
     let rows = pressure.cycles.chunks_exact_mut(pressure.units.max(1));
     for (lowered, row) in block.instructions().iter().zip(rows) {
-        for it in &block.demand(lowered).uses {
+        for it in &lowered.demand().uses {
             let id = [used(it.index)];
             let Resource { units, members, .. } = resource(id[0]);
             let share = u64::from(it.cycles)

@@ -33,7 +33,7 @@ impl<'a> RegisterFileCollector<'a> {
 
     #[inline]
     fn map_registers(&mut self, instruction: Instance) {
-        for need in self.block.register_needs(&self.block.instructions()[instruction.index]) {
+        for need in &self.block.instructions()[instruction.index].register_needs {
             let File { totals, mappings, .. } = &mut self.files[usize::from(need.file)];
             *mappings += u64::from(need.taken);
             totals.mappings_created += u64::from(need.taken);
@@ -79,8 +79,7 @@ impl Listener for RegisterFileCollector<'_> {
             Event::Retired(instruction)
                 if self.eliminated.pop_front_if(|it| *it == instruction).is_none() =>
             {
-                for need in self.block.register_needs(&self.block.instructions()[instruction.index])
-                {
+                for need in &self.block.instructions()[instruction.index].register_needs {
                     self.files[usize::from(need.file)].mappings -= u64::from(need.taken);
                 }
             }

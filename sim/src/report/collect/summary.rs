@@ -20,7 +20,7 @@ impl<'a> SummaryCollector<'a> {
         for (index, lowered) in block.instructions().iter().enumerate() {
             if self.lost_in_first_iteration.binary_search(&index).is_err() {
                 report.micro_ops_per_iteration += u64::from(lowered.micro_ops);
-                for used in &block.demand(lowered).uses {
+                for used in &lowered.demand().uses {
                     cycles_by_state_index[usize::from(used.index)] += u64::from(used.cycles);
                 }
             }

@@ -44,9 +44,7 @@ impl Listener for TimelineCollector {
             }
             Event::CarriedOver { instruction, .. } => self.update(cycle, instruction, |_| {}),
             Event::Ready(instruction) => self.update(cycle, instruction, |row| row.ready = cycle),
-            Event::Issued { instruction, .. } => {
-                self.update(cycle, instruction, |row| row.issued = cycle)
-            }
+            Event::Issued(instruction) => self.update(cycle, instruction, |row| row.issued = cycle),
             Event::Executed(instruction) => {
                 self.update(cycle, instruction, |row| row.executed = cycle)
             }
@@ -60,6 +58,10 @@ impl Listener for TimelineCollector {
             }
             _ => {}
         }
+    }
+
+    fn wants_executions(&self) -> bool {
+        true
     }
 
     fn allows_fast_forward(&self) -> bool {

@@ -93,7 +93,7 @@ impl<'a> WaitCollector<'a> {
         let first_pick = ready.max(dispatched + 1).min(cycle);
         self.record(instruction, WaitCause::NextPick, ready, first_pick);
         if first_pick < cycle {
-            let demand = self.block.demand(&self.block.instructions()[instruction.index]);
+            let demand = self.block.instructions()[instruction.index].demand();
             self.record(
                 instruction,
                 WaitCause::Resource(demand.blocker(busy, self.block.masks())),
@@ -149,6 +149,10 @@ impl Listener for WaitCollector<'_> {
             }
             _ => {}
         }
+    }
+
+    fn wants_executions(&self) -> bool {
+        true
     }
 
     fn wants_details(&self) -> bool {

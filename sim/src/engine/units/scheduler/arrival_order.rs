@@ -1,26 +1,30 @@
+use super::{InFlight, Rank};
 use crate::engine::lower::Demand;
 use crate::engine::units::ResourceManager;
-use crate::engine::{Candidate, Instance, SchedulerStrategy, Snapshot};
+use crate::engine::{Block, Candidate, Detail, Listener, Pressure, SchedulerStrategy, Snapshot};
 
 /// The waiting, pending and ready instructions in the order that llvm-mca keeps them in.
 ///
 /// The order does not decide what issues. It does decide which busy resources the search comes
 /// across, and the bottleneck analysis counts exactly those.
 pub(super) struct ArrivalOrder<'a> {
-    waiting: Vec<u32>,
-    pending: Vec<u32>,
+    waiting: Vec<usize>,
+    pending: Vec<usize>,
     ready: Vec<Ready>,
+    /// The slots that have left the first or the second queue since the last search.
+    now_pending: Vec<usize>,
+    now_ready: Vec<usize>,
     places: Places,
     /// How many of the last pending instructions were dispatched in this cycle.
     newly_pending: usize,
     busy_in_cycle: u64,
-    busy: BusyCache,
+    busy: BusyCache<'a>,
     strategy: Option<&'a mut dyn SchedulerStrategy>,
 }
 
 #[derive(Clone, Copy)]
 struct Ready {
-    candidate: Candidate,
+    rank: Rank,
     slot: u32,
     demand: u32,
     last_busy: u64,
@@ -28,50 +32,50 @@ struct Ready {
 
 /// Where each slot stands in its queue.
 struct Places {
-    positions: Vec<u32>,
+    positions: Vec<usize>,
     is_leaving: Vec<bool>,
-    holes: Vec<u32>,
+    holes: Vec<usize>,
 }
 
-/// The busy resources of each demand, as of the latest search.
-struct BusyCache {
-    by_demand: Vec<(u64, u64)>,
+/// The busy resources of each demand, with the number of the search that found them.
+struct BusyCache<'a> {
+    by_demand: Vec<(&'a Demand, u64, u64)>,
     search: u64,
 }
 
-impl BusyCache {
-    #[inline]
-    fn get(&mut self, demand: u32, demands: &[Demand], resources: &ResourceManager) -> u64 {
-        let (search, busy) = &mut self.by_demand[demand as usize];
+impl BusyCache<'_> {
+    #[inline(always)]
+    fn get(&mut self, demand: u32, resources: &ResourceManager, now: u64) -> u64 {
+        let (demand, search, busy) = &mut self.by_demand[demand as usize];
         if *search != self.search {
-            (*search, *busy) = (self.search, resources.busy(&demands[demand as usize]));
+            (*search, *busy) = (self.search, resources.busy(demand, now));
         }
         *busy
     }
 }
 
 impl Places {
-    fn push(&mut self, queue: &mut Vec<u32>, slot: u32) {
-        self.positions[slot as usize] = queue.len() as u32;
+    fn push(&mut self, queue: &mut Vec<usize>, slot: usize) {
+        self.positions[slot] = queue.len();
         queue.push(slot);
     }
 
     /// Removes the slots as a sweep from the front would that fills each hole from the back, and
     /// sorts them into the order in which that sweep meets them.
-    fn remove_all(&mut self, queue: &mut Vec<u32>, slots: &mut Vec<u32>) {
+    fn remove_all(&mut self, queue: &mut Vec<usize>, slots: &mut Vec<usize>) {
         self.holes.clear();
         for slot in slots.drain(..) {
-            self.is_leaving[slot as usize] = true;
-            self.holes.push(self.positions[slot as usize]);
+            self.is_leaving[slot] = true;
+            self.holes.push(self.positions[slot]);
         }
         self.holes.sort_unstable();
         for &hole in &self.holes {
-            while let Some(&slot) = queue.get(hole as usize) {
-                if !std::mem::take(&mut self.is_leaving[slot as usize]) {
-                    self.positions[slot as usize] = hole;
+            while let Some(&slot) = queue.get(hole) {
+                if !std::mem::take(&mut self.is_leaving[slot]) {
+                    self.positions[slot] = hole;
                     break;
                 }
-                slots.push(queue.swap_remove(hole as usize));
+                slots.push(queue.swap_remove(hole));
             }
         }
     }
@@ -80,21 +84,27 @@ impl Places {
 impl<'a> ArrivalOrder<'a> {
     pub fn new(
         slots: usize,
-        demands: usize,
+        block: &'a Block,
         strategy: Option<&'a mut dyn SchedulerStrategy>,
     ) -> Self {
+        let queue = || Vec::with_capacity(slots);
         Self {
-            waiting: Vec::with_capacity(slots),
-            pending: Vec::with_capacity(slots),
+            waiting: queue(),
+            pending: queue(),
             ready: Vec::with_capacity(slots),
+            now_pending: queue(),
+            now_ready: queue(),
             places: Places {
                 positions: vec![0; slots],
                 is_leaving: vec![false; slots],
-                holes: Vec::with_capacity(slots),
+                holes: queue(),
             },
             newly_pending: 0,
             busy_in_cycle: 0,
-            busy: BusyCache { by_demand: vec![(0, 0); demands], search: 0 },
+            busy: BusyCache {
+                by_demand: block.demands().map(|demand| (demand, 0, 0)).collect(),
+                search: 0,
+            },
             strategy,
         }
     }
@@ -104,110 +114,149 @@ impl<'a> ArrivalOrder<'a> {
     }
 
     /// Files a newly dispatched instruction that is not ready.
-    pub fn hold(&mut self, slot: u32, is_waiting: bool) {
+    pub fn hold(&mut self, slot: usize, is_waiting: bool) {
         self.places.push(if is_waiting { &mut self.waiting } else { &mut self.pending }, slot);
         self.newly_pending += usize::from(!is_waiting);
     }
 
-    pub fn move_to_pending(&mut self, slots: &mut Vec<u32>) {
-        self.places.remove_all(&mut self.waiting, slots);
-        slots.iter().for_each(|&slot| self.places.push(&mut self.pending, slot));
+    pub fn note_pending(&mut self, slot: usize) {
+        self.now_pending.push(slot);
     }
 
-    /// Leaves the slots in the order in which to [`push`](Self::push) them.
-    pub fn remove_from_pending(&mut self, slots: &mut Vec<u32>) {
-        self.places.remove_all(&mut self.pending, slots);
+    pub fn note_ready(&mut self, slot: usize) {
+        self.now_ready.push(slot);
     }
 
-    pub fn push(&mut self, slot: u32, demand: u32, candidate: Candidate) {
-        self.places.positions[slot as usize] = self.ready.len() as u32;
-        self.ready.push(Ready { candidate, slot, demand, last_busy: 0 });
+    pub fn push(&mut self, slot: usize, entry: &InFlight) {
+        self.places.positions[slot] = self.ready.len();
+        self.ready.push(Ready {
+            rank: entry.rank,
+            slot: slot as u32,
+            demand: entry.lowered.demand_number,
+            last_busy: 0,
+        });
     }
 
-    pub fn raise(&mut self, slot: u32, candidate: Candidate) {
-        self.ready[self.places.positions[slot as usize] as usize].candidate = candidate;
+    pub fn raise(&mut self, slot: usize, entry: &InFlight) {
+        self.ready[self.places.positions[slot]].rank = entry.rank;
     }
 
+    /// Moves the instructions that the start of the cycle or the last issue has advanced.
+    fn settle(&mut self, window: &[InFlight]) {
+        if !self.now_pending.is_empty() {
+            self.places.remove_all(&mut self.waiting, &mut self.now_pending);
+            self.now_pending.drain(..).for_each(|slot| self.places.push(&mut self.pending, slot));
+        }
+        if !self.now_ready.is_empty() {
+            let mut slots = std::mem::take(&mut self.now_ready);
+            self.places.remove_all(&mut self.pending, &mut slots);
+            slots.drain(..).for_each(|slot| self.push(slot, &window[slot]));
+            self.now_ready = slots;
+        }
+    }
+
+    #[inline(never)]
     pub fn select(
         &mut self,
-        demands: &[Demand],
+        window: &[InFlight],
         resources: &ResourceManager,
-    ) -> Option<(u32, u64)> {
+        now: u64,
+    ) -> Option<(usize, u64)> {
+        self.settle(window);
         let position = match self.strategy.take() {
-            None => self.search(demands, resources, |new, best| new.rank() < best.rank()),
+            None => self.search(resources, now, |new, best| new.rank < best.rank),
             Some(strategy) => {
-                let found =
-                    self.search(demands, resources, |new, best| strategy.prefers(new, best));
+                let candidate = |it: &Ready| Candidate {
+                    instruction: window[it.slot as usize].instruction(),
+                    users: it.rank.users(),
+                };
+                let found = self.search(resources, now, |new, best| {
+                    strategy.prefers(candidate(new), candidate(best))
+                });
                 self.strategy = Some(strategy);
                 found
             }
         }?;
         let chosen = self.ready.swap_remove(position);
         if let Some(moved) = self.ready.get(position) {
-            self.places.positions[moved.slot as usize] = position as u32;
+            self.places.positions[moved.slot as usize] = position;
         }
-        Some((chosen.slot, chosen.last_busy))
+        Some((chosen.slot as usize, chosen.last_busy))
     }
 
     /// Only a candidate that beats the best so far has its resources looked at.
-    #[inline]
+    #[inline(always)]
     fn search(
         &mut self,
-        demands: &[Demand],
         resources: &ResourceManager,
-        mut prefers: impl FnMut(Candidate, Candidate) -> bool,
+        now: u64,
+        mut prefers: impl FnMut(&Ready, &Ready) -> bool,
     ) -> Option<usize> {
         self.busy.search += 1;
-        let (mut best, mut busy_in_cycle) = (None, self.busy_in_cycle);
-        for (position, ready) in self.ready.iter_mut().enumerate() {
-            if best.is_none_or(|(_, best)| prefers(ready.candidate, best)) {
-                match self.busy.get(ready.demand, demands, resources) {
-                    0 => best = Some((position, ready.candidate)),
-                    busy => {
-                        ready.last_busy = busy;
-                        busy_in_cycle |= busy;
-                    }
-                }
+        let mut busy_in_cycle = self.busy_in_cycle;
+        let mut can_issue = |ready: &mut Ready| {
+            let busy = self.busy.get(ready.demand, resources, now);
+            if busy != 0 {
+                ready.last_busy = busy;
+                busy_in_cycle |= busy;
             }
-        }
+            busy == 0
+        };
+        let mut candidates = self.ready.iter_mut().enumerate();
+        let first =
+            candidates.find_map(|(position, ready)| can_issue(ready).then_some((position, *ready)));
+        let best = first.map(|first| {
+            candidates.fold(first, |best, (position, ready)| {
+                if prefers(ready, &best.1) && can_issue(ready) { (position, *ready) } else { best }
+            })
+        });
         self.busy_in_cycle = busy_in_cycle;
         best.map(|(position, _)| position)
     }
 
-    pub fn busy_in_cycle(&self) -> u64 {
-        self.busy_in_cycle
-    }
-
-    /// llvm-mca looks only at the first 32 resources here.
-    pub fn held_by_resources(&self) -> impl Iterator<Item = Instance> {
+    pub fn report_pressure(
+        &mut self,
+        window: &[InFlight],
+        resources: &ResourceManager,
+        now: u64,
+        cycles: u64,
+        listener: &mut impl Listener,
+    ) {
+        if self.busy_in_cycle != 0 {
+            listener.detail(now, Detail::ResourcesBusy { busy: self.busy_in_cycle, cycles });
+        }
+        let mut report = |entry: &InFlight, cause| {
+            listener
+                .detail(now, Detail::HeldUp { instruction: entry.instruction(), cause, cycles });
+        };
+        // llvm-mca looks only at the first 32 resources here.
         let held =
             self.ready.iter().filter(|ready| (ready.last_busy & self.busy_in_cycle) as u32 != 0);
-        held.map(|ready| ready.candidate.instruction)
-    }
+        held.for_each(|ready| report(&window[ready.slot as usize], Pressure::Resource));
 
-    /// Visits the pending instructions that could have issued but for their inputs.
-    #[inline]
-    pub fn for_each_held_by_data(
-        &mut self,
-        demand_of: impl Fn(u32) -> u32,
-        demands: &[Demand],
-        resources: &ResourceManager,
-        mut visit: impl FnMut(u32),
-    ) {
+        // A pending instruction counts if it could have issued but for its inputs.
         self.busy.search += 1;
-        for &slot in &self.pending[..self.pending.len() - self.newly_pending] {
-            if self.busy.get(demand_of(slot), demands, resources) == 0 {
-                visit(slot);
+        for entry in self.pending[..self.pending.len() - self.newly_pending]
+            .iter()
+            .map(|&slot| &window[slot])
+        {
+            if self.busy.get(entry.lowered.demand_number, resources, now) == 0 {
+                if entry.waits_for_memory {
+                    report(entry, Pressure::Memory);
+                }
+                if entry.operands_ready > now {
+                    report(entry, Pressure::Register);
+                }
             }
         }
     }
 
-    pub fn snapshot(&self, sequence_in: impl Fn(u32) -> u64, snapshot: &mut Snapshot) {
+    pub fn snapshot(&self, window: &[InFlight], snapshot: &mut Snapshot) {
         for &slot in self.waiting.iter().chain(&self.pending) {
-            snapshot.push_sequence(sequence_in(slot));
+            snapshot.push_sequence(window[slot].sequence);
         }
         for ready in &self.ready {
-            snapshot.push_sequence(ready.candidate.instruction.sequence);
+            snapshot.push_sequence(window[ready.slot as usize].sequence);
             snapshot.push(ready.last_busy);
         }
     }

@@ -1,6 +1,7 @@
-use crate::engine::Candidate;
+use super::{InFlight, Rank};
 use crate::engine::lower::Demand;
 use crate::engine::units::ResourceManager;
+use crate::engine::{Block, set_bits};
 
 const NONE: u32 = u32::MAX;
 
@@ -8,123 +9,127 @@ const NONE: u32 = u32::MAX;
 ///
 /// Instructions with the same demand can all issue or none can, so picking the next one takes a
 /// look at the head of each list, however many instructions are ready.
-pub(super) struct ByDemand {
+pub(super) struct ByDemand<'a> {
+    demands: Vec<&'a Demand>,
     /// By demand.
-    lists: Vec<Ends>,
+    lists: [List; 64],
     /// By slot.
     links: Vec<Link>,
-    /// The demands whose lists are not empty.
-    active: Vec<u32>,
-    /// Those of `active` from here on have found a resource busy in this cycle.
-    first_blocked: usize,
+    /// A bit for each list that is not empty.
+    occupied: u64,
+    /// A bit for each demand that has found a resource busy. Nothing is freed within a cycle.
+    blocked: u64,
 }
 
 #[derive(Clone, Copy)]
-struct Ends {
+struct List {
+    first_rank: Rank,
     first: u32,
     last: u32,
 }
 
 #[derive(Clone, Copy)]
 struct Link {
-    rank: (i64, u64),
+    rank: Rank,
     previous: u32,
     next: u32,
 }
 
-impl ByDemand {
-    pub fn new(slots: usize, demands: usize) -> Self {
-        Self {
-            lists: vec![Ends { first: NONE, last: NONE }; demands],
-            links: vec![Link { rank: (0, 0), previous: NONE, next: NONE }; slots],
-            active: Vec::with_capacity(demands),
-            first_blocked: 0,
-        }
+impl<'a> ByDemand<'a> {
+    /// `None` if the block has more demands than a mask has bits.
+    pub fn new(slots: usize, block: &'a Block) -> Option<Self> {
+        (block.demands().len() <= 64).then(|| Self {
+            demands: block.demands().collect(),
+            lists: [List { first_rank: Rank::LAST, first: NONE, last: NONE }; _],
+            links: vec![Link { rank: Rank::LAST, previous: NONE, next: NONE }; slots],
+            occupied: 0,
+            blocked: 0,
+        })
     }
 
+    #[inline(always)]
     pub fn cycle_start(&mut self) {
-        self.first_blocked = self.active.len();
+        self.blocked = 0;
     }
 
-    #[inline]
-    pub fn push(&mut self, slot: u32, demand: u32, candidate: Candidate) {
-        let Ends { first, last } = self.lists[demand as usize];
-        if first == NONE {
-            self.active.push(demand);
-            let end = self.active.len() - 1;
-            self.active.swap(self.first_blocked, end);
-            self.first_blocked += 1;
-        }
-        self.insert_from(last, slot, demand, candidate);
+    #[inline(always)]
+    pub fn push(&mut self, slot: usize, entry: &InFlight) {
+        let demand = entry.lowered.demand_number as usize % 64;
+        self.occupied |= 1 << demand;
+        self.insert_from(self.lists[demand].last, slot, demand, entry.rank);
     }
 
     /// Moves an instruction forward after it has gained a user.
-    #[inline]
-    pub fn raise(&mut self, slot: u32, demand: u32, candidate: Candidate) {
-        let previous = self.links[slot as usize].previous;
-        if self.links.get(previous as usize).is_none_or(|link| link.rank < candidate.rank()) {
-            self.links[slot as usize].rank = candidate.rank();
-        } else {
-            self.unlink(slot, demand);
-            self.insert_from(previous, slot, demand, candidate);
+    #[inline(always)]
+    pub fn raise(&mut self, slot: usize, entry: &InFlight) {
+        let demand = entry.lowered.demand_number as usize % 64;
+        let Link { previous, next, .. } = self.links[slot];
+        self.links[slot].rank = entry.rank;
+        match self.links.get_mut(previous as usize) {
+            None => self.lists[demand].first_rank = entry.rank,
+            Some(link) if link.rank < entry.rank => {}
+            Some(link) => {
+                link.next = next;
+                *self.backward_from(next, demand) = previous;
+                self.insert_from(previous, slot, demand, entry.rank);
+            }
         }
     }
 
-    #[inline]
-    pub fn select(&mut self, demands: &[Demand], resources: &ResourceManager) -> Option<u32> {
-        let (mut best, mut best_rank) = (None, (i64::MAX, 0));
-        let mut position = 0;
-        while position < self.first_blocked {
-            let demand = self.active[position] as usize;
-            let rank = self.links[self.lists[demand].first as usize].rank;
-            if rank < best_rank {
-                if resources.busy(&demands[demand]) == 0 {
-                    (best, best_rank) = (Some(position), rank);
-                } else if !demands[demand].has_overlapping_groups {
-                    // Nothing is freed within a cycle. Only the test for overlap can change its mind.
-                    self.first_blocked -= 1;
-                    self.active.swap(position, self.first_blocked);
-                    continue;
+    #[inline(always)]
+    pub fn select(&mut self, resources: &ResourceManager, now: u64) -> Option<usize> {
+        let (mut best, mut best_rank) = (0, Rank::LAST);
+        for number in set_bits(self.occupied & !self.blocked) {
+            if self.lists[number].first_rank < best_rank {
+                let demand = self.demands[number];
+                if resources.can_issue(demand, now) {
+                    (best, best_rank) = (number, self.lists[number].first_rank);
+                } else if !demand.has_overlapping_groups {
+                    // The test for overlap is greedy, and may pass once more units are busy.
+                    self.blocked |= 1 << number;
                 }
             }
-            position += 1;
         }
-        let position = best?;
-        let demand = self.active[position];
-        let slot = self.lists[demand as usize].first;
-        self.unlink(slot, demand);
-        if self.lists[demand as usize].first == NONE {
-            self.first_blocked -= 1;
-            self.active.swap(position, self.first_blocked);
-            self.active.swap_remove(self.first_blocked);
+        (best_rank != Rank::LAST).then(|| self.pop(best))
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, demand: usize) -> usize {
+        let list = &mut self.lists[demand];
+        let slot = list.first as usize;
+        list.first = self.links[slot].next;
+        match self.links.get_mut(list.first as usize) {
+            Some(next) => (next.previous, list.first_rank) = (NONE, next.rank),
+            None => {
+                (list.last, list.first_rank) = (NONE, Rank::LAST);
+                self.occupied &= !(1 << demand);
+            }
         }
-        Some(slot)
+        slot
     }
 
     /// Inserts the slot at its rank, which is somewhere up to just after `previous`.
-    #[inline]
-    fn insert_from(&mut self, mut previous: u32, slot: u32, demand: u32, candidate: Candidate) {
-        let (rank, ends) = (candidate.rank(), &mut self.lists[demand as usize]);
-        if self.links.get(ends.first as usize).is_some_and(|first| rank < first.rank) {
-            previous = NONE;
-        }
-        while let Some(link) = self.links.get(previous as usize).filter(|link| rank < link.rank) {
-            previous = link.previous;
-        }
-        let forward =
-            self.links.get_mut(previous as usize).map_or(&mut ends.first, |link| &mut link.next);
-        let next = std::mem::replace(forward, slot);
-        *self.links.get_mut(next as usize).map_or(&mut ends.last, |link| &mut link.previous) = slot;
-        self.links[slot as usize] = Link { rank, previous, next };
+    #[inline(always)]
+    fn insert_from(&mut self, mut previous: u32, slot: usize, demand: usize, rank: Rank) {
+        let list = &mut self.lists[demand];
+        let next = if rank < list.first_rank {
+            (previous, list.first_rank) = (NONE, rank);
+            std::mem::replace(&mut list.first, slot as u32)
+        } else {
+            while rank < self.links[previous as usize].rank {
+                previous = self.links[previous as usize].previous;
+            }
+            std::mem::replace(&mut self.links[previous as usize].next, slot as u32)
+        };
+        *self.backward_from(next, demand) = slot as u32;
+        self.links[slot] = Link { rank, previous, next };
     }
 
-    #[inline]
-    fn unlink(&mut self, slot: u32, demand: u32) {
-        let Link { previous, next, .. } = self.links[slot as usize];
-        let ends = &mut self.lists[demand as usize];
-        *self.links.get_mut(previous as usize).map_or(&mut ends.first, |link| &mut link.next) =
-            next;
-        *self.links.get_mut(next as usize).map_or(&mut ends.last, |link| &mut link.previous) =
-            previous;
+    /// The link that leads back from a slot, or from the end of the list.
+    #[inline(always)]
+    fn backward_from(&mut self, slot: u32, demand: usize) -> &mut u32 {
+        self.links
+            .get_mut(slot as usize)
+            .map_or(&mut self.lists[demand].last, |link| &mut link.previous)
     }
 }

@@ -1,0 +1,25 @@
+/// The default order of issue, lowest first: each user makes an instruction count as one older,
+/// and of two that are level the one that really is older goes first.
+///
+/// It is one integer: the age less the users, then the users.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank(u64);
+
+/// More than all operands of a full reorder buffer.
+const USERS: u64 = 1 << 22;
+
+impl Rank {
+    pub const LAST: Self = Self(u64::MAX);
+
+    pub fn new(sequence: u64) -> Self {
+        Self((sequence + USERS) * USERS)
+    }
+
+    pub fn add_user(&mut self) {
+        self.0 -= USERS - 1;
+    }
+
+    pub fn users(self) -> u32 {
+        (self.0 % USERS) as u32
+    }
+}
