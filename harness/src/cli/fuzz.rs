@@ -86,17 +86,23 @@ impl Options {
         let default = (!self.corpus.is_empty() || !self.cpu.is_empty()).then_some(DEFAULT_TRIPLE);
         let Some(triple) = self.triple.as_deref().or(default) else {
             let targets = NATIVE.into_iter().flat_map(Target::one_per_model);
-            return targets.map(|target| Cpu::new(target.triple(), target.cpu(), None)).collect();
+            return targets
+                .map(|target| Cpu::new(target.triple(), target.cpu(), target.attributes()))
+                .collect();
         };
-        let cpu = |name: &str| Cpu::new(triple, name, self.mattr.as_deref());
+        let cpu = |name: &str, needed: &str| {
+            Cpu::new(triple, name, self.mattr.as_deref().unwrap_or(needed))
+        };
         if !self.cpu.is_empty() {
-            return self.cpu.iter().map(|name| cpu(name)).collect();
+            return self.cpu.iter().map(|name| cpu(name, "")).collect();
         }
         // Some models have no CPU of the triple's width.
         let models =
             Target::one_per_model(Triple::parse(triple).map_err(Error::other)?.architecture());
-        let (fitting, unfit): (Vec<_>, Vec<_>) =
-            models.iter().map(|model| cpu(model.cpu())).partition(Result::is_ok);
+        let (fitting, unfit): (Vec<_>, Vec<_>) = models
+            .iter()
+            .map(|model| cpu(model.cpu(), model.attributes()))
+            .partition(Result::is_ok);
         if fitting.is_empty() { unfit } else { fitting }.into_iter().collect()
     }
 }

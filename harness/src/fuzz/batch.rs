@@ -44,7 +44,8 @@ pub(super) struct Comparer<'a> {
 impl Setup<'_> {
     pub fn job(&self, asm: String) -> Job {
         let mut flags = vec![format!("-iterations={}", self.iterations), "-all-views".into()];
-        flags.extend(self.cpu.attributes.iter().map(|attributes| format!("-mattr={attributes}")));
+        let attributes = self.cpu.target.attributes();
+        flags.extend((!attributes.is_empty()).then(|| format!("-mattr={attributes}")));
         flags.extend(self.knobs.iter().cloned());
         let (triple, cpu) = (self.cpu.target.triple().into(), self.cpu.name.clone());
         Job { triple, cpu, model: None, flags, input: Input::Text(asm.into()) }

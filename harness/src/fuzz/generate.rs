@@ -22,7 +22,6 @@ const ATTEMPTS: usize = 12;
 /// A CPU under test.
 pub(crate) struct Cpu {
     pub name: String,
-    pub attributes: Option<String>,
     pub target: Target,
     pools: OnceLock<Pools>,
 }
@@ -43,15 +42,9 @@ struct Pools {
 }
 
 impl Cpu {
-    pub fn new(triple: &str, name: &str, attributes: Option<&str>) -> Result<Self> {
-        let target =
-            Target::new(triple, name, attributes.unwrap_or_default()).map_err(Error::other)?;
-        Ok(Self {
-            name: name.into(),
-            attributes: attributes.map(Into::into),
-            target,
-            pools: OnceLock::new(),
-        })
+    pub fn new(triple: &str, name: &str, attributes: &str) -> Result<Self> {
+        let target = Target::new(triple, name, attributes).map_err(Error::other)?;
+        Ok(Self { name: name.into(), target, pools: OnceLock::new() })
     }
 }
 

@@ -11,6 +11,7 @@ use std::collections::HashSet;
 
 use mcasim::engine::{Block, Event, Observer, ResourceMasks, Simulator};
 use mcasim::model::{Machine, Resource, ResourceId};
+use mcasim::report::{self, Views};
 use quickcheck::{Gen, QuickCheck, TestResult, Testable};
 
 use genes::Below;
@@ -21,6 +22,7 @@ trials![
     mask_to_index_to_id_is_a_bijection,
     every_run_ends_and_keeps_the_invariants,
     fast_forward_changes_no_view,
+    the_explained_waits_add_up_to_the_timelines,
 ];
 
 /// The longest list of units, groups, classes or lines.
@@ -153,4 +155,25 @@ fn fast_forward_changes_no_view() {
         plain == fast
     }
     check(SIZE, property as fn(_, _) -> _);
+}
+
+fn the_explained_waits_add_up_to_the_timelines() {
+    fn property(scenario: Scenario) -> TestResult {
+        let (block, options) = scenario.lower();
+        let mut views = Views::none();
+        (views.timeline, views.timeline_max_iterations) = (true, options.iteration_count());
+        let timeline = report::simulate(&block, &options, &views).map(|report| report.timeline);
+        // On its own, so that it may fast-forward.
+        (views.timeline, views.explain) = (false, true);
+        let waits = report::simulate(&block, &options, &views).map(|report| report.waits);
+        let (Ok(Some(timeline)), Ok(Some(waits))) = (timeline, waits) else {
+            return TestResult::discard();
+        };
+        let shown = timeline.wait_times(block.len());
+        let shown = shown.iter().map(|times| (times.in_queue, times.before_retire));
+        TestResult::from_bool(
+            shown.eq(waits.iter().map(|waits| (waits.in_queue(), waits.before_retire))),
+        )
+    }
+    check(SIZE, property as fn(_) -> _);
 }
