@@ -16,6 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - name: Install LLVM 22
-        run: scripts/setup.sh
+        run: scripts/setup.sh upstream
+      - run: apt-get install --yes shellcheck
       - run: rustup component add clippy rustfmt
       - run: ci/check.sh

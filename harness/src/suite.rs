@@ -9,6 +9,8 @@ use crate::files;
 
 const CASES: &str = "cases";
 const GOLDEN: &str = "golden";
+const MODEL_KEYS: [&str; 6] =
+    ["extends:", "architecture:", "resources:", "classes:", "opcodes:", "retire_control_unit:"];
 
 /// The case files below some paths.
 #[derive(Debug, Default)]
@@ -160,8 +162,9 @@ fn has_case_file(golden_folder: &Path) -> bool {
 /// Model files are YAML too, and often lie beside the cases that name them.
 fn is_model(path: &Path) -> bool {
     files::read_text(path).is_ok_and(|text| {
-        let has_key = |key| text.lines().any(|line| line.starts_with(key));
-        (has_key("extends:") || has_key("resources:")) && !has_key("asm:") && !has_key("file:")
+        let has_any =
+            |keys: &[&str]| text.lines().any(|line| keys.iter().any(|key| line.starts_with(key)));
+        has_any(&MODEL_KEYS) && !has_any(&["triple:", "asm:", "file:"])
     })
 }
 

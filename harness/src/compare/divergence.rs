@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::waiting;
 use crate::figures::{Figures, TimelineRow};
 use crate::subject::{Binary, Job, Output, Subject};
 
@@ -56,7 +57,7 @@ impl Divergence {
     }
 
     /// Both rows under one ruler, and what the subject's instruction was doing.
-    pub fn describe(&self, subject: &Subject, _job: &Job, other: &str) -> String {
+    pub fn describe(&self, subject: &Subject, job: &Job, other: &str) -> String {
         let TimelineRow { region, iteration, index, instruction, .. } = &self.ours;
         let region = if *region > 0 { format!(" of region {region}") } else { String::new() };
         let name = subject.name();
@@ -65,6 +66,12 @@ impl Divergence {
         let end = self.ours.cycles.len().max(self.theirs.cycles.len()).min(first + CYCLES_SHOWN);
         let ruler: String = (first..end).step_by(10).map(|cycle| format!("{cycle:<10}")).collect();
         let letters = |row| (first..end).map(|cycle| letter(row, cycle)).collect::<String>();
+        let cause = match subject {
+            Subject::Builtin(builtin) => {
+                waiting::cause(builtin, job, &self.ours, self.cycle as u64)
+            }
+            Subject::Binary(_) => None,
+        };
         [
             format!(
                 "first divergence: [{iteration},{index}]{region} `{instruction}` in cycle {}",
@@ -74,7 +81,7 @@ impl Divergence {
             format!("  {name:margin$}{}", letters(&self.ours)),
             format!("  {other:margin$}{}", letters(&self.theirs)),
             format!("  {:1$}^", "", margin + self.cycle - first),
-            format!("  in {name} it {}", self.activity()),
+            format!("  in {name} it {}", cause.as_deref().unwrap_or(self.activity())),
         ]
         .join("\n")
     }
@@ -88,7 +95,7 @@ impl Divergence {
             'E' => "wrote its result in this cycle",
             '-' => "was waiting to retire",
             'R' => "retired in this cycle",
-            _ if self.cycle < self.ours.cycles.len() => "was waiting to be dispatched",
+            _ if self.cycle < self.ours.cycles.len() => "was waiting for its turn to be dispatched",
             _ => "had finished",
         }
     }

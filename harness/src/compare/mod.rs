@@ -1,6 +1,7 @@
 //! Says how two outputs differ: first the figures, then the lines.
 
 pub(crate) mod divergence;
+mod waiting;
 
 use std::time::Duration;
 

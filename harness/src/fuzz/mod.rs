@@ -137,9 +137,9 @@ impl Campaign<'_> {
     }
 }
 
-const AGREE: &str = "blocks agree";
-const DIFFER: &str = "blocks differ";
-const DOCUMENTED: &str = "blocks differ as documented";
+const AGREE: &str = "identical";
+const DIFFER: &str = "different";
+const DOCUMENTED: &str = "different as documented";
 
 /// The tally that a block counts in, unless it was cut short.
 fn judge(
@@ -150,15 +150,15 @@ fn judge(
 ) -> Result<Option<&'static str>> {
     Ok(Some(match verdict {
         Verdict::Same => AGREE,
-        Verdict::BothRefuse => "blocks refused by both",
+        Verdict::BothRefuse => "refused by both",
         Verdict::Differs(mismatch)
             if mismatch.is_documented(&batch.setup, &batch.blocks[index]) =>
         {
             DOCUMENTED
         }
         Verdict::Differs(mismatch) => findings.add(batch, index, mismatch).map(|()| DIFFER)?,
-        Verdict::NotCompared(Fault::Crashed(_)) => "blocks crash upstream",
-        Verdict::NotCompared(Fault::TimedOut(_)) => "blocks time out upstream",
+        Verdict::NotCompared(Fault::Crashed(_)) => "crashed upstream",
+        Verdict::NotCompared(Fault::TimedOut(_)) => "timed out upstream",
         Verdict::NotCompared(Fault::NotStarted(cause)) => return Err(Error::other(cause)),
         Verdict::NotCompared(Fault::Interrupted) => return Ok(None),
     }))

@@ -38,18 +38,13 @@ pub struct Builtin {
 
 impl Builtin {
     pub(crate) fn run(&self, job: &Job) -> Outcome {
-        let run = || {
-            let arguments = std::iter::once("-check-invariants".into()).chain(job.arguments());
-            let command = Command::new(arguments).input(job.stdin());
-            let output = match job.model.as_ref().map(|model| self.target_with(model, job)) {
-                None => command.run(),
-                Some(Ok(target)) => command.target(target).run(),
-                Some(Err(error)) => {
-                    let stderr = format!("error: {error}\n");
-                    return Output { exit_code: 1, stdout: String::new(), stderr };
-                }
-            };
-            Output { exit_code: output.exit_code, stdout: output.stdout, stderr: output.stderr }
+        let run = || match self.command(job).map(Command::run) {
+            Ok(output) => {
+                Output { exit_code: output.exit_code, stdout: output.stdout, stderr: output.stderr }
+            }
+            Err(error) => {
+                Output { exit_code: 1, stdout: String::new(), stderr: format!("error: {error}\n") }
+            }
         };
         panic::catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
             let text = payload.downcast_ref::<&str>().copied();
@@ -66,6 +61,25 @@ impl Builtin {
             !is_native || options.encodings || options.assembler == Assembler::LlvmMc;
         let is_named = matches!(options.assembler, Assembler::LlvmMcAt(_));
         (needs_llvm_mc && !is_named && !*HAS_LLVM_MC).then(|| "llvm-mc 22 is not on PATH".into())
+    }
+
+    /// Fails if the job's own model cannot be loaded.
+    pub(crate) fn command(&self, job: &Job) -> Result<Command, String> {
+        let arguments = std::iter::once("-check-invariants".into()).chain(job.arguments());
+        let command = Command::new(arguments).input(job.stdin());
+        match &job.model {
+            Some(model) => Ok(command.target(self.target_with(model, job)?)),
+            None => Ok(command),
+        }
+    }
+
+    pub(crate) fn target(&self, job: &Job) -> Result<Target, String> {
+        match &job.model {
+            Some(model) => self.target_with(model, job),
+            None => Settings::parse(job.arguments())
+                .and_then(|settings| settings.load_target())
+                .map_err(|error| error.to_string()),
+        }
     }
 
     fn target_with(&self, model: &Model, job: &Job) -> Result<Target, String> {

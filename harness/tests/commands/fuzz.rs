@@ -30,7 +30,7 @@ fn instructions(case: &str) -> Vec<&str> {
 
 fn no_finding_means_no_file() {
     let sandbox = sandbox("echo >> runs; mca \"$@\"");
-    sandbox.check(&format!("{FUZZ} --cpu skylake --count 30"), 0).has("30 blocks agree");
+    sandbox.check(&format!("{FUZZ} --cpu skylake --count 30"), 0).has("30 blocks, 30 identical");
     assert!(!sandbox.path("out").exists());
     assert_eq!(sandbox.read("runs").lines().count(), 1);
 }
@@ -56,7 +56,7 @@ fn a_fault_of_timing_shrinks_to_what_it_needs() {
 fn crashes_of_upstream_are_counted_apart() {
     let sandbox = sandbox("cat > in; grep -q bswap in && exit 139; mca \"$@\" < in");
     (sandbox.check(&format!("{FUZZ} --cpu btver2 --corpus corpus.s --count 2"), 0))
-        .has("1 blocks agree, 1 blocks crash upstream");
+        .has("2 blocks, 1 crashed upstream, 1 identical");
     sandbox.install("mca", 22, "exit 139");
     sandbox.check(&format!("{FUZZ} --cpu btver2 --count 2"), 2).has("no block could be compared");
 }

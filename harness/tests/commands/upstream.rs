@@ -5,6 +5,7 @@ use super::{CHAIN, Sandbox};
 trials![
     upstream_is_opt_in_and_must_be_22,
     a_mismatch_names_figures_and_first_divergence,
+    the_first_divergence_tells_what_ours_waited_for,
     a_crash_and_a_timeout_are_outcomes_of_their_own,
     a_known_divergence_fails_once_it_is_gone,
     our_own_flags_are_kept_from_upstream,
@@ -35,6 +36,14 @@ fn a_mismatch_names_figures_and_first_divergence() {
         .has("mcasim    DeeeER\n    upstream  DeeER.\n                 ^\n")
         .has("to reproduce: mcacheck run cases/a.yaml --upstream=slow");
     assert!(!sandbox.path("golden").exists());
+}
+
+fn the_first_divergence_tells_what_ours_waited_for() {
+    let sandbox = Sandbox::with_case(&format!("{CHAIN}flags: -register-file-size=4 -timeline\n"));
+    sandbox.install("roomy", 22, "mca \"$@\" -register-file-size=0");
+    (sandbox.check("run --no-golden --upstream=roomy", 1))
+        .has("first divergence: [2,0] `imull %eax, %eax` in cycle 1")
+        .has("in mcasim it was waiting for room in the register file");
 }
 
 fn a_crash_and_a_timeout_are_outcomes_of_their_own() {

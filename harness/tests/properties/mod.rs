@@ -25,10 +25,10 @@ trials![
     the_explained_waits_add_up_to_the_timelines,
 ];
 
-/// The longest list of units, groups, classes or lines.
+/// The longest list of units, groups, classes, programs or lines.
 const SIZE: usize = 8;
 /// For one run of `cargo test`, unoptimised.
-const DEFAULT_TESTS: u64 = 150;
+const DEFAULT_TESTS: u64 = 60;
 
 fn check(size: usize, property: impl Testable) {
     let number = |name| std::env::var(name).ok().map(|text| text.parse().expect("a whole number"));
@@ -38,7 +38,7 @@ fn check(size: usize, property: impl Testable) {
         .rng(Gen::from_size_and_seed(size, seed))
         .tests(tests)
         .min_tests_passed(tests)
-        .max_tests(tests * 2)
+        .max_tests(tests * 3)
         .quickcheck(property);
 }
 
@@ -75,14 +75,12 @@ fn the_reorder_buffer_stays_within_its_size_and_drains() {
         }
         let size = Some(core.reorder_buffer_size()).filter(|&size| size > 0);
         let size = size.unwrap_or(core.micro_op_buffer_size()).unsigned_abs();
-        let (block, options) = scenario.lower();
-        let mut buffer = ReorderBuffer { block: &block, size, used: 0, max_used: 0 };
-        match Simulator::new(&options).run(&block, &mut buffer) {
-            Ok(_) => {
-                TestResult::from_bool((1..=size).contains(&buffer.max_used) && buffer.used == 0)
-            }
-            Err(_) => TestResult::discard(),
-        }
+        scenario.check(|target, program| {
+            let (block, options) = program.lower(target);
+            let mut buffer = ReorderBuffer { block: &block, size, used: 0, max_used: 0 };
+            Simulator::new(&options).run(&block, &mut buffer)?;
+            Ok((1..=size).contains(&buffer.max_used) && buffer.used == 0)
+        })
     }
     check(SIZE, property as fn(_) -> _);
 }
@@ -121,59 +119,47 @@ fn mask_to_index_to_id_is_a_bijection() {
 
 fn every_run_ends_and_keeps_the_invariants() {
     fn property(scenario: Scenario) -> TestResult {
-        let output = scenario.run(&scenario.model.target(), &["-all-views", "-check-invariants"]);
-        match output.exit_code {
-            0 => TestResult::passed(),
-            // Such a model is valid, and the error must name the instruction and the resource.
-            _ if output.stderr.contains("cannot make progress")
-                && names_a_resource(&output.stderr) =>
-            {
-                TestResult::discard()
-            }
-            _ => TestResult::error(output.stderr),
-        }
+        scenario.check(|target, program| {
+            let (block, mut options) = program.lower(target);
+            options.check_invariants = true;
+            report::simulate(&block, &options, &Views::all()).map(|report| report.total_cycles > 0)
+        })
     }
     check(SIZE, property as fn(_) -> _);
 }
 
-fn names_a_resource(message: &str) -> bool {
-    message.as_bytes().windows(2).any(|pair| b"UG".contains(&pair[0]) && pair[1].is_ascii_digit())
-}
-
 fn fast_forward_changes_no_view() {
-    fn property(scenario: Scenario, views: Below<4>) -> bool {
+    fn property(scenario: Scenario, choice: Below<4>) -> TestResult {
         // Each view adds to the state that must repeat, so fewer views take other paths.
-        let views = views.of(["-summary-view", "-all-stats", "-bottleneck-analysis", "-all-views"]);
-        let target = scenario.model.target();
-        let [plain, fast] = ["-fast-forward=false", "-fast-forward"].map(|flag| {
-            let output = scenario.run(&target, &["-iterations=300", views, flag]);
-            (
-                output.stdout,
-                output.regions.into_iter().map(|region| region.report).collect::<Vec<_>>(),
-            )
-        });
-        plain == fast
+        let mut views = if choice.0 < 2 { Views::none() } else { Views::all() };
+        (views.bottleneck_analysis, views.explain) = (choice.0 % 2 == 1, choice.0 == 3);
+        scenario.check(|target, program| {
+            let (block, mut options) = program.lower(target);
+            options.iterations += 200;
+            let [plain, fast] = [false, true].map(|fast_forward| {
+                options.fast_forward = fast_forward;
+                report::simulate(&block, &options, &views)
+            });
+            Ok(plain? == fast?)
+        })
     }
     check(SIZE, property as fn(_, _) -> _);
 }
 
 fn the_explained_waits_add_up_to_the_timelines() {
     fn property(scenario: Scenario) -> TestResult {
-        let (block, options) = scenario.lower();
-        let mut views = Views::none();
-        (views.timeline, views.timeline_max_iterations) = (true, options.iteration_count());
-        let timeline = report::simulate(&block, &options, &views).map(|report| report.timeline);
-        // On its own, so that it may fast-forward.
-        (views.timeline, views.explain) = (false, true);
-        let waits = report::simulate(&block, &options, &views).map(|report| report.waits);
-        let (Ok(Some(timeline)), Ok(Some(waits))) = (timeline, waits) else {
-            return TestResult::discard();
-        };
-        let shown = timeline.wait_times(block.len());
-        let shown = shown.iter().map(|times| (times.in_queue, times.before_retire));
-        TestResult::from_bool(
-            shown.eq(waits.iter().map(|waits| (waits.in_queue(), waits.before_retire))),
-        )
+        scenario.check(|target, program| {
+            let (block, options) = program.lower(target);
+            let mut views = Views::none();
+            (views.timeline, views.timeline_max_iterations) = (true, options.iteration_count());
+            let timeline = report::simulate(&block, &options, &views)?.timeline.unwrap();
+            // On its own, so that it may fast-forward.
+            (views.timeline, views.explain) = (false, true);
+            let waits = report::simulate(&block, &options, &views)?.waits.unwrap();
+            let shown = timeline.wait_times(block.len());
+            let shown = shown.iter().map(|times| (times.in_queue, times.before_retire));
+            Ok(shown.eq(waits.iter().map(|waits| (waits.in_queue(), waits.before_retire))))
+        })
     }
     check(SIZE, property as fn(_) -> _);
 }

@@ -1,11 +1,12 @@
-//! A model, a program and flags, ready to simulate.
+//! A model, and programs to run on it.
 
 use std::fmt;
 
 use mcasim::Target;
-use mcasim::cli::{Command, Output, Settings};
-use mcasim::engine::{Block, Lowering, Options};
+use mcasim::cli::Settings;
+use mcasim::engine::{Block, Lowering, Options, SimulationError};
 use mcasim::model::ModelSource;
+use quickcheck::TestResult;
 
 use super::genes::genes;
 use super::model::Model;
@@ -15,49 +16,74 @@ const TRIPLE: &str = "x86_64";
 const CPU: &str = "haswell";
 
 genes! {
+    /// Loading a model costs more than running a program, so several programs share one.
     struct Scenario {
+        programs: Vec<Program>,
+        model: Model,
+    }
+
+    struct Program {
         more_lines: Vec<Line>,
         last_line: Line,
         knobs: Knobs,
-        model: Model,
-    }
-}
-
-impl Model {
-    pub fn target(&self) -> Target {
-        let source = ModelSource::yaml(self.file().to_string());
-        Target::with_model_source(TRIPLE, CPU, "", &source)
-            .unwrap_or_else(|error| panic!("{error}"))
     }
 }
 
 impl Scenario {
-    /// Runs mcasim with the scenario's flags and these.
-    pub fn run(&self, target: &Target, flags: &[&str]) -> Output {
-        let flags = self.knobs.flags().into_iter().chain(flags.iter().map(|&flag| flag.into()));
-        Command::new(flags).target(target.clone()).input(self.lines().join("\n")).run()
-    }
-
-    pub fn lower(&self) -> (Block, Options) {
-        let target = self.model.target();
-        let options = Settings::parse(self.knobs.flags()).unwrap().engine().clone();
-        let text = self.lines().join("\n");
-        let program =
-            mcasim::asm::assemble(&target, "scenario", &text, &Default::default()).unwrap();
-        let block =
-            Lowering::new(&target, &options).lower(&program.regions[0].instructions).unwrap();
-        (block, options)
-    }
-
-    fn lines(&self) -> Vec<String> {
-        self.more_lines.iter().chain([&self.last_line]).map(Line::text).collect()
+    /// Whether something holds of every program.
+    pub fn check(
+        &self,
+        holds: impl Fn(&Target, &Program) -> Result<bool, SimulationError>,
+    ) -> TestResult {
+        if self.programs.is_empty() {
+            return TestResult::discard();
+        }
+        let source = ModelSource::yaml(self.model.file().to_string());
+        let target = Target::with_model_source(TRIPLE, CPU, "", &source).unwrap();
+        let names_a_resource = |cause: &str| {
+            target.model().machine().resources.iter().any(|r| cause.contains(&r.name))
+        };
+        for program in &self.programs {
+            match holds(&target, program) {
+                Ok(true) => {}
+                // A valid model may deadlock, but the error must then say on what.
+                Err(SimulationError::NoProgress { cause, .. }) if names_a_resource(&cause) => {}
+                Ok(false) => return TestResult::failed(),
+                Err(error) => return TestResult::error(error.to_string()),
+            }
+        }
+        TestResult::passed()
     }
 }
 
-/// A scenario on which a property fails prints as a case.
+impl Program {
+    pub fn lower(&self, target: &Target) -> (Block, Options) {
+        let options = Settings::parse(self.knobs.flags()).unwrap().engine().clone();
+        let program =
+            mcasim::asm::assemble(target, "program", &self.text("\n"), &Default::default());
+        let block =
+            Lowering::new(target, &options).lower(&program.unwrap().regions[0].instructions);
+        (block.unwrap(), options)
+    }
+
+    fn text(&self, separator: &str) -> String {
+        let lines: Vec<_> =
+            self.more_lines.iter().chain([&self.last_line]).map(Line::text).collect();
+        lines.join(separator)
+    }
+}
+
+/// A scenario on which a property fails prints as a case file.
 impl fmt::Debug for Scenario {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "\ntriple: {TRIPLE}\ncpu: {CPU}\nflags: [{}]", self.knobs.flags().join(", "))?;
-        writeln!(f, "model: {}\nasm: |\n  {}", self.model.file(), self.lines().join("\n  "))
+        self.programs.iter().try_for_each(|program| {
+            writeln!(f, "\n---\ntriple: {TRIPLE}\ncpu: {CPU}\nmodel: {}", self.model.file())?;
+            writeln!(
+                f,
+                "flags: [{}]\nasm: |\n  {}",
+                program.knobs.flags().join(", "),
+                program.text("\n  ")
+            )
+        })
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Bound, Dependency, Layout, SteadyState, WaitCause};
+use super::{Bound, Columns, Dependency, Layout, SteadyState, Tables, Views, WaitCause};
+use crate::Target;
+use crate::asm::Program;
 use crate::engine::Stall;
 
 /// It displays as words that can follow "waits for" or "bound by".
@@ -91,6 +93,17 @@ impl<'a> Reason<'a> {
             Some(stall) => Self::of_wait(layout, WaitCause::Stall(stall)),
             None => Self::of_bound(layout, &state.bounds[0].0),
         }
+    }
+}
+
+impl WaitCause {
+    /// The words of `-explain`, for mcacheck.
+    #[doc(hidden)]
+    pub fn describe(self, target: &Target) -> String {
+        let (program, views) = (&Program::default(), &Views::none());
+        let layout =
+            Layout { target, program, views, tables: Tables::None, columns: Columns::default() };
+        Reason::of_wait(layout, self).to_string()
     }
 }
 
