@@ -8,7 +8,7 @@ use super::file::ModelFile;
 use super::{Model, ModelError, tablegen};
 use crate::target::{TargetError, Triple};
 
-/// The dump of the largest built-in model is under 2 MiB.
+/// The dump of the largest built-in model is under 3 MiB.
 const LARGEST_FILE: u64 = 16 << 20;
 
 /// A model that is not built in, for [`Target::with_model_source`](crate::Target::with_model_source).

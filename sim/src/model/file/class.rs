@@ -86,6 +86,11 @@ impl<'a> Classes<'a> {
         Ok(self.push(class))
     }
 
+    pub fn items_in(&self, index: u32) -> usize {
+        let class = &self.all[index as usize];
+        class.writes.len() + class.resources.len() + class.read_advances.len()
+    }
+
     pub fn named(&self, name: &str) -> Result<Result<u32, Unmodelled>, Fault> {
         match name {
             UNSUPPORTED => Ok(Err(Unmodelled::Unsupported)),

@@ -13,7 +13,8 @@ use crate::model::{Idiom, Model, OpcodeRule, Unmodelled};
 /// A few entries that each match every opcode would otherwise take any time and memory. A step is
 /// about a tenth of a microsecond.
 const MOST_STEPS: usize = 40_000_000;
-const STEPS_PER_LEAF: usize = 10;
+/// For a leaf of a tree, or a write, resource or read-advance of a class.
+const STEPS_PER_ITEM: usize = 10;
 const STEPS_PER_CLASS: usize = 200;
 const MOST_LEAVES: usize = 2_000;
 const LARGEST_PATTERN: usize = 1 << 20;
@@ -65,7 +66,7 @@ impl<'a> Rules<'a> {
             let leaves = overlay(&class, &mut rule.class)?
                 + overlay(&idiom, &mut rule.idiom)?
                 + overlay(&is_move, &mut rule.is_eliminable_move)?;
-            self.spend(leaves * STEPS_PER_LEAF)?;
+            self.spend(leaves * STEPS_PER_ITEM)?;
         }
         self.change_classes(&opcodes, entry)?;
         Ok(opcodes.len())
@@ -80,15 +81,13 @@ impl<'a> Rules<'a> {
             }),
             (None, Some(pattern)) => {
                 self.spend(isa.opcodes().len())?;
-                let pattern = RegexBuilder::new(pattern).size_limit(LARGEST_PATTERN).build();
-                let pattern = pattern.map_err(|error| error.to_string()).within("match")?;
                 // As with TableGen's `instregex`, it must match at the start of the name.
-                let is_match = |name| pattern.find(name).is_some_and(|found| found.start() == 0);
-                Ok(all()
-                    .zip(0..)
-                    .filter(|(name, _)| is_match(name))
-                    .map(|(_, number)| Opcode(number))
-                    .collect())
+                let pattern = RegexBuilder::new(&format!("^(?:{pattern})"))
+                    .size_limit(LARGEST_PATTERN)
+                    .build();
+                let pattern = pattern.map_err(|error| error.to_string()).within("match")?;
+                let matches = all().zip(0..).filter(|(name, _)| pattern.is_match(name));
+                Ok(matches.map(|(_, number)| Opcode(number)).collect())
             }
             _ => Err("an entry needs either `names` or `match`".into()),
         }
@@ -123,8 +122,9 @@ impl<'a> Rules<'a> {
             let old = self.rules[usize::from(opcode.0)].class.clone();
             for &class in old.leaves() {
                 if (class.is_ok() || adds_support) && !copies.contains_key(&class) {
-                    self.spend(STEPS_PER_CLASS)?;
-                    copies.insert(class, self.classes.derive(class.ok(), &change)?);
+                    let copy = self.classes.derive(class.ok(), &change)?;
+                    self.spend(STEPS_PER_CLASS + STEPS_PER_ITEM * self.classes.items_in(copy))?;
+                    copies.insert(class, copy);
                 }
             }
             let new = old.map(&mut |class| copies.get(class).map_or(*class, |&copy| Ok(copy)));

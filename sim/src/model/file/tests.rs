@@ -201,6 +201,16 @@ fn costly_files_are_refused() {
     );
     assert!(refusal(format!("name: {}", "[".repeat(100_000))).contains("brackets nest"));
 
+    let kinds = "1, ".repeat(4_000);
+    let class = format!(
+        "{{micro_ops: 1, read_advances: [{{operand: 0, cycles: 1, write_kinds: [{kinds}]}}]}}"
+    );
+    let copies = "- {names: [NOOP], class: Big, latency: 1}\n".repeat(1_100);
+    assert!(
+        refusal(format!("classes: {{Big: {class}}}\nopcodes:\n{copies}"))
+            .contains("too many entries")
+    );
+
     let variant = |value| {
         format!(
             "{{when: [{{operand: 0, equals: {value}}}, {{operand: 1, equals: {value}}}], idiom: zero}}"
