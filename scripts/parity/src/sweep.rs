@@ -129,6 +129,11 @@ fn record(rivals: &Rivals, block: Batch, verdict: Verdict, folder: &Path) -> Res
         }
         Verdict::Different { expected, actual } => {
             let mut view = first_differing_view(&expected, &actual).to_owned();
+            if ["Critical sequence", "BottleneckAnalysis"].contains(&view.as_str())
+                && has_tied_producers(block)
+            {
+                view += ", with tied producers";
+            }
             if rivals.compare(block)? == [Verdict::Identical] {
                 view += ", but not when the block runs alone";
             }
@@ -139,6 +144,15 @@ fn record(rivals: &Rivals, block: Batch, verdict: Verdict, folder: &Path) -> Res
             Ok(Kind::Different(view))
         }
     }
+}
+
+/// Whether llvm-mca's critical sequence depends on the layout of its heap.
+fn has_tied_producers(block: Batch) -> bool {
+    let regions = mcasim::cli::Command::new(block.flags).input(block.input()).run().regions;
+    regions
+        .iter()
+        .flat_map(|region| &region.report.bottlenecks)
+        .any(|found| found.has_tied_producers)
 }
 
 fn print_totals(batches: Vec<(&String, Vec<Kind>)>, saved: &Path) -> bool {
