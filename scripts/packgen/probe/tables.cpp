@@ -177,9 +177,12 @@ public:
     for (unsigned Id : seq(1u, Model.NumProcResourceKinds)) {
       const MCProcResourceDesc &Resource = *Model.getProcResource(Id);
       Array Members;
-      for (unsigned Unit : seq(Resource.SubUnitsIdxBegin ? Resource.NumUnits : 0))
-        if (Value Member = resource(Resource.SubUnitsIdxBegin[Unit]); !is_contained(Members, Member))
-          Members.push_back(Member);
+      // LLVM repeats a member for each of its units.
+      for (unsigned Unit = 0; Resource.SubUnitsIdxBegin && Unit < Resource.NumUnits;) {
+        unsigned Member = Resource.SubUnitsIdxBegin[Unit];
+        Members.push_back(resource(Member));
+        Unit += Model.getProcResource(Member)->NumUnits;
+      }
       Resources.push_back(Object{{"name", Resource.Name},
                                  {"units", Resource.NumUnits},
                                  {"buffer_size", Resource.BufferSize},

@@ -46,12 +46,12 @@ pub struct Counter {
 #[non_exhaustive]
 pub struct Resource {
     pub name: String,
-    /// For a group, the sum over its members, with one that the source lists twice counted twice.
+    /// For a group, the sum over its members.
     pub units: u32,
     /// -1 shares the micro-op buffer, 0 issues at dispatch, 1 issues in order, more is a queue.
     pub buffer_size: i32,
     pub super_resource: Option<ResourceId>,
-    /// Each member once; empty unless this is a group.
+    /// As the source lists them, which may repeat one; empty unless this is a group.
     pub members: Vec<ResourceId>,
 }
 

@@ -97,14 +97,9 @@ fn units_and_nesting(resource: &Resource, machine: &Machine) -> Result<(), Strin
     size("the buffer size", resource.buffer_size)?;
     require!(resource.buffer_size >= -1, "the buffer size must be -1 or more");
     if resource.is_group() {
-        for (position, id) in resource.members.iter().enumerate() {
+        for id in &resource.members {
             let member = find(*id, machine)?;
             require!(!member.is_group(), "its member `{}` is a group itself", member.name);
-            require!(
-                !resource.members[..position].contains(id),
-                "`{}` is listed twice",
-                member.name
-            );
         }
         require!(resource.units > 0, "it must have units");
         size("the number of units", resource.units)?;
