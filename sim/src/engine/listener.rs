@@ -9,8 +9,8 @@ pub(crate) trait Listener {
         false
     }
 
-    /// If not, [`Event::Executed`] may be left out.
-    fn wants_executions(&self) -> bool {
+    /// If not, [`Event::Executed`] and [`Event::Retired`] may be left out.
+    fn wants_completions(&self) -> bool {
         false
     }
 
@@ -87,7 +87,7 @@ impl<O: Observer + ?Sized> Listener for Observed<'_, O> {
         self.0.needs_every_cycle()
     }
 
-    fn wants_executions(&self) -> bool {
+    fn wants_completions(&self) -> bool {
         true
     }
 }
@@ -112,8 +112,8 @@ impl<L: Listener> Listener for Option<L> {
         self.as_ref().is_some_and(L::wants_details)
     }
 
-    fn wants_executions(&self) -> bool {
-        self.as_ref().is_some_and(L::wants_executions)
+    fn wants_completions(&self) -> bool {
+        self.as_ref().is_some_and(L::wants_completions)
     }
 
     #[inline(always)]
@@ -151,8 +151,8 @@ impl<A: Listener, B: Listener> Listener for (A, B) {
         self.0.wants_details() || self.1.wants_details()
     }
 
-    fn wants_executions(&self) -> bool {
-        self.0.wants_executions() || self.1.wants_executions()
+    fn wants_completions(&self) -> bool {
+        self.0.wants_completions() || self.1.wants_completions()
     }
 
     #[inline(always)]

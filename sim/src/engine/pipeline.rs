@@ -56,7 +56,7 @@ pub(crate) fn simulate<L: Listener>(
         let front_end = (queue.is_some() || custom.is_some()).then_some((queue, custom));
         run.to_end(&mut core, (front_end, backend))
     } else {
-        let backend = InOrderIssueStage::new(machine.issue_width, !options.fix_upstream_bugs);
+        let backend = InOrderIssueStage::new(&core, !options.fix_upstream_bugs);
         run.to_end(&mut core, (custom, backend))
     }
 }

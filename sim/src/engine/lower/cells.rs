@@ -24,7 +24,9 @@ impl Cells {
     pub fn for_each(&self, mut visit: impl FnMut(usize)) {
         if let Some(first) = self.first {
             visit(first.into());
-            self.rest.iter().for_each(|&cell| visit(cell.into()));
+            for &cell in &self.rest {
+                visit(cell.into());
+            }
         }
     }
 }

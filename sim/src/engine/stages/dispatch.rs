@@ -25,9 +25,13 @@ impl DispatchStage {
         let Core { now, registers, scheduler, listener, .. } = core;
         for read in &lowered.reads {
             if !read.is_independent {
-                registers.for_each_producer(read, |producer| {
-                    scheduler.link_read(slot, read, producer, *now, *listener);
-                });
+                registers.for_each_producer(
+                    read,
+                    #[inline(always)]
+                    |producer| {
+                        scheduler.link_read(slot, read, producer, *now, *listener);
+                    },
+                );
             }
         }
         registers.rename(instruction, lowered, *now, |write, producer| {

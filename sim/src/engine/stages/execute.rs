@@ -78,6 +78,9 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
         }
         core.resources.enter_buffers(lowered.demand());
         let group = core.memory.dispatch(lowered, slot as u32, core.now);
+        if core.memory.leaves_store_order() && lowered.accesses_memory() {
+            core.scheduler.keep_store_order(slot);
+        }
         if core.scheduler.place(slot, group, &core.memory, core.now) {
             core.emit(Event::Ready(instruction));
             if lowered.issues_at_dispatch {
@@ -104,7 +107,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
         let end = core.entry.position().sequence;
         let start = core.retire_control.oldest().unwrap_or(end);
         snapshot.push(self.was_queue_full.into());
-        core.registers.snapshot(start, snapshot);
+        core.registers.snapshot(snapshot, |producer| (producer.sequence >= start).then_some(0));
         core.scheduler.snapshot(
             start..end,
             core.registers.longest_late_read(),

@@ -12,8 +12,12 @@ pub(crate) struct InOrderIssueStage {
     is_group_open: bool,
     stalled: Option<Stalled>,
     carried: Option<Carried>,
+    /// Whether anything but the end of the run depends on when each instruction finishes.
+    follows_executions: bool,
     /// Sorted by the cycle in which they finish.
     executing: VecDeque<(u64, Accepted)>,
+    /// Stands for them all if executions are not followed.
+    last_to_finish: Option<(u64, Instance)>,
     /// The write-back that no younger instruction may pass.
     last_write_back: u64,
     /// llvm-mca forgets an instruction that finishes while another is being carried over.
@@ -43,9 +47,15 @@ struct Carried {
 }
 
 impl InOrderIssueStage {
-    pub fn new(width: u32, loses_instructions: bool) -> Self {
+    pub fn new(core: &Core<impl Listener>, loses_instructions: bool) -> Self {
+        let width = core.block.machine().issue_width.max(1);
         Self {
-            width: width.max(1),
+            width,
+            follows_executions: core.listener.wants_completions()
+                || core.memory.passes_data()
+                || core.registers.tracks_retirement()
+                || core.block.instructions().iter().any(|lowered| lowered.micro_ops > width),
+            last_to_finish: None,
             bandwidth: 0,
             is_group_open: false,
             stalled: None,
@@ -57,15 +67,17 @@ impl InOrderIssueStage {
     }
 
     #[inline(always)]
-    fn try_issue<L: Listener>(&mut self, core: &mut Core<L>, accepted: Accepted) {
-        let lowered = &core.block.instructions()[accepted.instruction.index];
-        self.stalled = self.hazard(core, lowered, accepted.group).map(|(cause, until)| Stalled {
-            accepted,
-            cause,
-            until,
-        });
-        match self.stalled {
-            Some(Stalled { cause, .. }) => _ = core.stall(accepted.instruction, cause),
+    fn try_issue<'a, L: Listener>(
+        &mut self,
+        core: &mut Core<'a, L>,
+        accepted: Accepted,
+        lowered: &'a Lowered,
+    ) {
+        match self.hazard(core, lowered, accepted.group) {
+            Some((cause, until)) => {
+                self.stalled = Some(Stalled { accepted, cause, until });
+                core.stall(accepted.instruction, cause);
+            }
             None => self.issue(core, accepted, lowered),
         }
     }
@@ -80,14 +92,18 @@ impl InOrderIssueStage {
         let (block, now) = (core.block, core.now);
         for read in &lowered.reads {
             let mut latest = (now as i64, None);
-            core.registers.for_each_producer(read, |producer| {
-                let write = producer.write;
-                let latency = if producer.has_retired { 0 } else { write.latency };
-                let ready = producer.cycle as i64 + i64::from(latency) - read.advance(write);
-                if ready > latest.0 {
-                    latest = (ready, Some(write));
-                }
-            });
+            core.registers.for_each_producer(
+                read,
+                #[inline(always)]
+                |producer| {
+                    let write = producer.write;
+                    let latency = if producer.has_retired { 0 } else { write.latency };
+                    let ready = producer.cycle as i64 + i64::from(latency) - read.advance(write);
+                    if ready > latest.0 {
+                        latest = (ready, Some(write));
+                    }
+                },
+            );
             if let (ready, Some(write)) = latest {
                 return Some((
                     Stall::Operand(write.instruction as usize, write.register),
@@ -119,9 +135,9 @@ impl InOrderIssueStage {
         let (micro_ops, done) = (lowered.micro_ops, now + u64::from(lowered.latency));
         core.has_moved = true;
         core.registers.rename(instruction, lowered, now, |_, _| {});
-        group
-            .into_iter()
-            .for_each(|group| core.memory.issue(group, instruction, now, done, |_, _| {}));
+        if let Some(group) = group {
+            core.memory.issue(group, instruction, now, done, |_, _| {});
+        }
         core.emit(Event::Dispatched {
             instruction,
             micro_ops,
@@ -144,13 +160,13 @@ impl InOrderIssueStage {
                 return Self::retire(core, accepted);
             }
         }
-        if done > now {
-            match self.executing.iter().rposition(|&(other, _)| other <= done) {
-                Some(last) if last + 1 == self.executing.len() => {
-                    self.executing.push_back((done, accepted))
-                }
-                earlier => self.executing.insert(earlier.map_or(0, |at| at + 1), (done, accepted)),
+        if !self.follows_executions {
+            if self.last_to_finish.is_none_or(|(last, _)| done > last) {
+                self.last_to_finish = Some((done, instruction));
             }
+        } else if done > now {
+            let position = self.executing.partition_point(|&(other, _)| other <= done);
+            self.executing.insert(position, (done, accepted));
         }
         if !lowered.retires_out_of_order {
             self.last_write_back = done;
@@ -167,14 +183,13 @@ impl InOrderIssueStage {
         core.memory.retire(lowered);
     }
 
-    #[inline(always)]
     fn retire<L: Listener>(core: &mut Core<L>, accepted: Accepted) {
         Self::release(core, accepted);
         core.emit(Event::Executed(accepted.instruction));
         core.emit(Event::Retired(accepted.instruction));
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn finish_executions<L: Listener>(&mut self, core: &mut Core<L>) {
         while let Some((_, accepted)) = self.executing.pop_front_if(|(done, _)| *done <= core.now) {
             core.has_moved = true;
@@ -216,13 +231,24 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
     fn cycle_start(&mut self, core: &mut Core<'a, L>) {
         (self.bandwidth, self.is_group_open) = (self.width, false);
         core.resources.cycle_start(core.now);
-        self.finish_executions(core);
-        self.continue_carry_over(core);
+        if self.follows_executions {
+            self.finish_executions(core);
+            self.continue_carry_over(core);
+        } else {
+            core.has_moved |= self.last_to_finish.take_if(|(done, _)| *done <= core.now).is_some();
+        }
         match self.stalled {
             Some(Stalled { accepted, cause, until: Some(until) }) if until > core.now => {
                 core.stall(accepted.instruction, cause);
             }
-            Some(Stalled { accepted, .. }) => self.try_issue(core, accepted),
+            Some(Stalled { accepted, .. }) => {
+                self.stalled = None;
+                self.try_issue(
+                    core,
+                    accepted,
+                    &core.block.instructions()[accepted.instruction.index],
+                );
+            }
             None => {}
         }
     }
@@ -240,19 +266,20 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
     #[inline(always)]
     fn post_execute(&mut self, core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
         let group = core.memory.dispatch(lowered, 0, core.now);
-        self.try_issue(core, Accepted { instruction, group });
+        self.try_issue(core, Accepted { instruction, group }, lowered);
     }
 
     #[inline(always)]
     fn unfinished(&self, _core: &Core<'a, L>) -> Option<Instance> {
         let executing = self.executing.front().map(|&(_, accepted)| accepted);
         let held = || self.carried.map(|it| it.accepted).or(self.stalled.map(|it| it.accepted));
-        executing.or_else(held).map(|accepted| accepted.instruction)
+        executing.or_else(held).map(|it| it.instruction).or(self.last_to_finish.map(|(_, it)| it))
     }
 
     #[inline(always)]
     fn next_alarm(&self, core: &Core<'a, L>) -> Option<u64> {
-        let finish = self.executing.front().map(|&(done, _)| done);
+        let last = self.last_to_finish.map(|(done, _)| done);
+        let finish = self.executing.front().map(|&(done, _)| done).or(last);
         earliest(
             earliest(finish, self.stalled.and_then(|it| it.until)),
             core.resources.next_release(core.now),
@@ -260,15 +287,12 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
     }
 
     fn snapshot(&self, core: &Core<'a, L>, snapshot: &mut Snapshot) {
-        let in_flight = self
-            .executing
-            .iter()
-            .map(|(_, accepted)| accepted)
-            .chain(self.carried.as_ref().map(|it| &it.accepted));
-        core.registers.snapshot(
-            in_flight.map(|it| it.instruction.sequence).min().unwrap_or(u64::MAX),
-            snapshot,
-        );
+        core.registers.snapshot(snapshot, |producer| {
+            let age = core.now - producer.cycle;
+            (age <= producer.write.latency.into() || core.registers.tracks_retirement())
+                .then_some(age)
+        });
+        snapshot.push_cycle(self.last_to_finish.map_or(0, |(done, _)| done));
         snapshot.push_cycle(self.last_write_back);
         snapshot.push(
             self.carried.map_or(0, |it| u64::from(it.micro_ops) << 1 | u64::from(it.has_executed)),

@@ -10,9 +10,11 @@ pub(crate) struct LoadStoreUnit {
     load_queue: Queue,
     store_queue: Queue,
     assume_no_alias: bool,
-    /// Whether any operation of the block can have to wait for another. If not, there are no groups.
-    has_order: bool,
+    /// Whether any operation of the block can have to wait for another to finish.
+    /// If not, there are no groups.
     passes_data: bool,
+    has_stores: bool,
+    is_limited: bool,
     groups: Vec<Group>,
     unused_groups: Vec<GroupId>,
     groups_created: u64,
@@ -93,13 +95,14 @@ impl LoadStoreUnit {
             || any(|it| it.is_load_barrier || it.is_store_barrier);
         let [load_queue, store_queue] =
             options.memory_queue_sizes_on(machine).map(|size| Queue { size, used: 0 });
+        let is_limited = machine.is_out_of_order() && (load_queue.size > 0 || store_queue.size > 0);
         Self {
             load_queue,
             store_queue,
             assume_no_alias: options.assume_no_alias,
-            // An in-order machine keeps the order of issue anyway.
-            has_order: passes_data || (has_stores && machine.is_out_of_order()),
             passes_data,
+            has_stores,
+            is_limited,
             groups: Vec::new(),
             unused_groups: Vec::new(),
             groups_created: 0,
@@ -112,13 +115,21 @@ impl LoadStoreUnit {
         }
     }
 
-    /// If not, it does not matter when an operation finishes, and that may be reported at issue.
     pub fn passes_data(&self) -> bool {
         self.passes_data
     }
 
+    /// Whether the scheduler is to keep stores behind older accesses, in place of groups.
+    #[inline(always)]
+    pub fn leaves_store_order(&self) -> bool {
+        self.has_stores && !self.passes_data
+    }
+
     #[inline(always)]
     pub fn queue_stall(&self, lowered: &Lowered) -> Option<Stall> {
+        if !self.is_limited {
+            return None;
+        }
         if lowered.may_load && self.load_queue.is_full() {
             return Some(Stall::LoadQueue);
         }
@@ -129,12 +140,13 @@ impl LoadStoreUnit {
     /// `tag` names it when that group is released.
     #[inline(always)]
     pub fn dispatch(&mut self, lowered: &Lowered, tag: u32, now: u64) -> Option<GroupId> {
-        self.load_queue.used += u32::from(lowered.may_load);
-        self.store_queue.used += u32::from(lowered.may_store);
-        (self.has_order && lowered.accesses_memory()).then(|| self.join_group(lowered, tag, now))
+        if self.is_limited {
+            self.load_queue.used += u32::from(lowered.may_load);
+            self.store_queue.used += u32::from(lowered.may_store);
+        }
+        (self.passes_data && lowered.accesses_memory()).then(|| self.join_group(lowered, tag, now))
     }
 
-    #[inline(always)]
     fn join_group(&mut self, lowered: &Lowered, tag: u32, now: u64) -> GroupId {
         let id = if lowered.may_store {
             self.order_store(lowered, now)
@@ -154,7 +166,6 @@ impl LoadStoreUnit {
     }
 
     /// A store passes no older load, store or barrier.
-    #[inline(always)]
     fn order_store(&mut self, lowered: &Lowered, now: u64) -> GroupId {
         let (id, may_alias) = (self.create_group(now), !self.assume_no_alias);
         self.order(self.youngest_loads(), id, may_alias, now);
@@ -166,7 +177,6 @@ impl LoadStoreUnit {
     }
 
     /// A load passes no load barrier, and no store that it may alias.
-    #[inline(always)]
     fn order_load(&mut self, lowered: &Lowered, now: u64) -> GroupId {
         let older_loads = self.youngest_loads();
         if let Some(open) = older_loads
@@ -200,7 +210,6 @@ impl LoadStoreUnit {
         &self.groups[id.0 as usize]
     }
 
-    #[inline(always)]
     fn create_group(&mut self, now: u64) -> GroupId {
         let group = Group {
             number: self.groups_created,
@@ -226,7 +235,6 @@ impl LoadStoreUnit {
         }
     }
 
-    #[inline(always)]
     fn order(&mut self, older: Option<GroupId>, younger: GroupId, needs_data: bool, now: u64) {
         let Some(older) = older.map(|id| &mut self.groups[id.0 as usize]) else { return };
         let (has_issued, slowest) = (older.unissued == 0, older.slowest_member);
@@ -260,7 +268,6 @@ impl LoadStoreUnit {
 
     /// `stops_waiting` is given the tags of the operations that have no unissued predecessor left,
     /// and whether they are ready as well.
-    #[inline(always)]
     pub fn issue(
         &mut self,
         id: GroupId,
@@ -293,7 +300,6 @@ impl LoadStoreUnit {
     }
 
     /// `becomes_ready` is given the tags of the operations that now have no predecessor left.
-    #[inline(always)]
     pub fn finish(&mut self, id: GroupId, mut becomes_ready: impl FnMut(u32)) {
         let group = &mut self.groups[id.0 as usize];
         group.executing -= 1;
@@ -320,8 +326,10 @@ impl LoadStoreUnit {
 
     #[inline(always)]
     pub fn retire(&mut self, lowered: &Lowered) {
-        self.load_queue.used -= u32::from(lowered.may_load);
-        self.store_queue.used -= u32::from(lowered.may_store);
+        if self.is_limited {
+            self.load_queue.used -= u32::from(lowered.may_load);
+            self.store_queue.used -= u32::from(lowered.may_store);
+        }
     }
 
     /// The queues are left out, as their contents follow from the instructions in flight.

@@ -87,6 +87,10 @@ impl<'a> RegisterFile<'a> {
         }
     }
 
+    pub fn tracks_retirement(&self) -> bool {
+        self.tracks_retirement
+    }
+
     pub fn longest_late_read(&self) -> u64 {
         self.longest_late_read
     }
@@ -101,12 +105,13 @@ impl<'a> RegisterFile<'a> {
     /// An instruction that needs more than a whole file can still dispatch when that is empty.
     #[inline(always)]
     pub fn has_room_for(&self, lowered: &Lowered) -> bool {
-        self.limited_needs(lowered).iter().all(|need| {
-            let file = &self.files[usize::from(need.file)];
-            file.used + u64::from(need.required) <= file.size
-                || file.used == 0
-                || need.required == 0
-        })
+        self.unlimited_needs.is_none()
+            || self.limited_needs(lowered).iter().all(|need| {
+                let file = &self.files[usize::from(need.file)];
+                file.used + u64::from(need.required) <= file.size
+                    || file.used == 0
+                    || need.required == 0
+            })
     }
 
     /// Carries out a move by renaming if it can, and returns how many of the copies were of zero.
@@ -151,13 +156,16 @@ impl<'a> RegisterFile<'a> {
     pub fn for_each_producer(&self, read: &Read, mut visit: impl FnMut(Producer<'a>)) {
         let Cells { first, rest } = self.cells[usize::from(read.cell)].alias.unwrap_or(&read.cells);
         let producer_in = |cell: &u16| self.cells[usize::from(*cell)].producer;
-        let mut next = first.as_ref().and_then(producer_in);
-        for position in 0.. {
-            next.into_iter().for_each(&mut visit);
-            let Some(cell) = rest.get(position) else { break };
-            let earlier = first.iter().chain(&rest[..position]).filter_map(producer_in);
-            next = producer_in(cell)
-                .filter(|it| earlier.into_iter().all(|other| other.identity() != it.identity()));
+        if let Some(producer) = first.as_ref().and_then(producer_in) {
+            visit(producer);
+        }
+        for (position, cell) in rest.iter().enumerate() {
+            let mut earlier = first.iter().chain(&rest[..position]).filter_map(producer_in);
+            if let Some(producer) = producer_in(cell)
+                .filter(|it| earlier.all(|other| other.identity() != it.identity()))
+            {
+                visit(producer);
+            }
         }
     }
 
@@ -222,13 +230,14 @@ impl<'a> RegisterFile<'a> {
         }
     }
 
-    /// What the files hold is left out, as it follows from the instructions in flight. So is when
-    /// a producer from `oldest_in_flight` on will be done.
-    pub fn snapshot(&self, oldest_in_flight: u64, snapshot: &mut Snapshot) {
+    /// What the files hold is left out, as it follows from the instructions in flight. `timing`
+    /// gives `None` for a producer that no longer matters, or else what is to be kept of its time.
+    pub fn snapshot(&self, snapshot: &mut Snapshot, timing: impl Fn(&Producer) -> Option<u64>) {
         for cell in &self.cells {
-            let producer = cell.producer.filter(|it| match it.has_retired {
-                true => snapshot.age(it.cycle) < self.longest_late_read,
-                false => it.sequence >= oldest_in_flight,
+            let producer = cell.producer.and_then(|it| match it.has_retired {
+                true => Some((it, snapshot.age(it.cycle)))
+                    .filter(|&(_, age)| age < self.longest_late_read),
+                false => Some((it, timing(&it)?)),
             });
             snapshot.push(
                 u64::from(cell.is_zero)
@@ -236,12 +245,9 @@ impl<'a> RegisterFile<'a> {
                     | u64::from(producer.is_some()) << 2,
             );
             cell.alias.into_iter().for_each(|alias| snapshot.push_hashable(alias));
-            if let Some(Producer { write, sequence, cycle, has_retired }) = producer {
+            if let Some((Producer { write, sequence, has_retired, .. }, time)) = producer {
                 snapshot.push_sequence(sequence);
-                snapshot.extend([
-                    write.position.into(),
-                    if has_retired { snapshot.age(cycle) } else { u64::MAX },
-                ]);
+                snapshot.extend([u64::from(write.position) << 1 | u64::from(has_retired), time]);
             }
         }
     }

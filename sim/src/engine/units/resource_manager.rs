@@ -28,6 +28,7 @@ pub(crate) struct ResourceManager<'a> {
 }
 
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct ResourceState {
     id: ResourceId,
     first_unit: u16,
@@ -101,6 +102,9 @@ impl<'a> ResourceManager<'a> {
     /// Why the instruction cannot enter the queues of its resources, if it cannot.
     #[inline(always)]
     pub fn buffer_stall(&self, demand: &Demand, now: u64) -> Option<Stall> {
+        if demand.hazards | demand.buffers & self.full_buffers == 0 {
+            return None;
+        }
         let mut hazards = set_bits(demand.hazards).map(|index| &self.states[index]);
         if let Some(held) = hazards.find(|state| state.held_until > now) {
             return Some(Stall::DispatchHazard(held.id));
@@ -193,9 +197,19 @@ impl<'a> ResourceManager<'a> {
     /// Books units for an instruction that [can issue](Self::can_issue).
     #[inline(always)]
     pub fn issue(&mut self, demand: &Demand, now: u64, mut booked: impl FnMut(Booking)) {
+        if !demand.is_simple {
+            return self.book_scarcest_first(demand, now, &mut booked);
+        }
+        for used in &demand.uses {
+            self.book(used, now, &mut booked);
+        }
+    }
+
+    #[inline(never)]
+    fn book_scarcest_first(&mut self, demand: &Demand, now: u64, booked: &mut impl FnMut(Booking)) {
         // A group with a choice waits, so as not to take the only free member of another.
-        let mut undecided = 0u64;
-        for (position, used) in demand.uses.iter().enumerate() {
+        let (uses, mut undecided) = (&demand.uses, 0u64);
+        for (position, used) in uses.iter().enumerate() {
             if used.reserves_group {
                 self.occupy(used.index.into(), now, now + u64::from(used.cycles));
             } else if demand.has_overlapping_groups
@@ -203,46 +217,31 @@ impl<'a> ResourceManager<'a> {
             {
                 undecided |= 1 << position;
             } else {
-                booked(self.book(used, now));
+                self.book(used, now, booked);
             }
         }
-        if undecided != 0 {
-            self.book_scarcest_first(&demand.uses, undecided, now, &mut booked);
-        }
-    }
-
-    #[inline(never)]
-    fn book_scarcest_first(
-        &mut self,
-        uses: &[Use],
-        mut undecided: u64,
-        now: u64,
-        booked: &mut impl FnMut(Booking),
-    ) {
-        let mut order = [0u32; 64];
+        let mut order = SmallVec::<[u32; 8]>::new();
         while undecided != 0 {
-            let mut count = 0;
+            order.clear();
             for position in set_bits(undecided) {
                 let free = (uses[position].members & self.available).count_ones();
-                order[count] = free << 16 | u32::from(uses[position].index) << 8 | position as u32;
-                count += 1;
+                order.push(free << 16 | u32::from(uses[position].index) << 8 | position as u32);
             }
-            order[..count].sort_unstable();
-            for (rank, position) in order[..count].iter().map(|key| *key as u8 as usize).enumerate()
-            {
+            order.sort_unstable();
+            for (rank, position) in order.iter().map(|key| *key as u8 as usize).enumerate() {
                 if rank == 0 || (uses[position].members & self.available).is_power_of_two() {
                     undecided &= !(1 << position);
-                    booked(self.book(&uses[position], now));
+                    self.book(&uses[position], now, booked);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn book(&mut self, used: &Use, now: u64) -> Booking {
+    fn book(&mut self, used: &Use, now: u64, booked: &mut impl FnMut(Booking)) {
         let (free, until) = (used.units & self.available, now + u64::from(used.cycles));
         if free == 0 {
-            return self.book_later(used, now);
+            return booked(self.book_later(used, now));
         }
         let mut index = usize::from(used.index) % 64;
         if used.members != 0 {
@@ -255,13 +254,13 @@ impl<'a> ResourceManager<'a> {
             self.book_one_of_several(index, now, until)
         };
         let ResourceState { id, first_unit, .. } = self.states[index];
-        Booking {
+        booked(Booking {
             resource: id,
             unit,
             cycles: used.cycles,
             delay: 0,
             column: first_unit + u16::from(unit),
-        }
+        });
     }
 
     #[inline(always)]

@@ -98,7 +98,7 @@ impl Listener for SchedulerCollector<'_> {
         }
     }
 
-    fn wants_executions(&self) -> bool {
+    fn wants_completions(&self) -> bool {
         true
     }
 
@@ -175,6 +175,10 @@ impl Listener for RetireCollector<'_> {
             }
             _ => {}
         }
+    }
+
+    fn wants_completions(&self) -> bool {
+        true
     }
 
     fn snapshot(&self, snapshot: &mut Snapshot) {

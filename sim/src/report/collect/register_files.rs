@@ -87,6 +87,10 @@ impl Listener for RegisterFileCollector<'_> {
         }
     }
 
+    fn wants_completions(&self) -> bool {
+        true
+    }
+
     fn snapshot(&self, snapshot: &mut Snapshot) {
         snapshot.extend(self.files.iter().map(|file| file.mappings));
         snapshot.push_hashable(self.last_elimination);

@@ -73,6 +73,10 @@ impl Listener for Pace {
         }
     }
 
+    fn wants_completions(&self) -> bool {
+        true
+    }
+
     fn counters(&mut self, visit: &mut dyn FnMut(&mut [u64])) {
         visit(&mut self.stalls.counts);
     }

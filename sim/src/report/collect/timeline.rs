@@ -60,7 +60,7 @@ impl Listener for TimelineCollector {
         }
     }
 
-    fn wants_executions(&self) -> bool {
+    fn wants_completions(&self) -> bool {
         true
     }
 

@@ -151,7 +151,7 @@ impl Listener for WaitCollector<'_> {
         }
     }
 
-    fn wants_executions(&self) -> bool {
+    fn wants_completions(&self) -> bool {
         true
     }
 

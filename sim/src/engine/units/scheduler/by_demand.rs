@@ -55,8 +55,23 @@ impl<'a> ByDemand<'a> {
     #[inline(always)]
     pub fn push(&mut self, slot: usize, entry: &InFlight) {
         let demand = entry.lowered.demand_number as usize % 64;
-        self.occupied |= 1 << demand;
-        self.insert_from(self.lists[demand].last, slot, demand, entry.rank);
+        let (list, rank) = (&mut self.lists[demand], entry.rank);
+        // Nearly every instruction goes last.
+        match self.links.get_mut(list.last as usize) {
+            Some(last) if rank < last.rank => return self.insert_before_last(slot, demand, rank),
+            Some(last) => last.next = slot as u32,
+            None => {
+                (list.first, list.first_rank) = (slot as u32, rank);
+                self.occupied |= 1 << demand;
+            }
+        }
+        self.links[slot] =
+            Link { rank, previous: std::mem::replace(&mut list.last, slot as u32), next: NONE };
+    }
+
+    #[inline(never)]
+    fn insert_before_last(&mut self, slot: usize, demand: usize, rank: Rank) {
+        self.insert_from(self.lists[demand].last, slot, demand, rank);
     }
 
     /// Moves an instruction forward after it has gained a user.

@@ -6,6 +6,7 @@ mod arrival_order;
 mod by_demand;
 mod operands;
 mod rank;
+mod store_order;
 
 use std::ops::Range;
 
@@ -26,11 +27,15 @@ pub(crate) struct Scheduler<'a> {
     alarms: Timers,
     /// Whether anything but retirement, which can read the clock, waits for executions to end.
     announces_executions: bool,
+    /// Sequence numbers of loads and stores, if [`store_order`] applies.
+    oldest_unissued_access: Option<u64>,
+    youngest_access: u64,
     queues: Queues<'a>,
 }
 
 /// Both pick the same instructions. The first is faster; the second can say what was passed over.
 #[expect(clippy::large_enum_variant, reason = "there is one, and the large variant is the hot one")]
+#[repr(u8)]
 enum Queues<'a> {
     ByDemand(ByDemand<'a>),
     ArrivalOrder(Box<ArrivalOrder<'a>>),
@@ -112,7 +117,9 @@ impl<'a> Scheduler<'a> {
             window: vec![InFlight::new(0, &block.instructions()[0], false); slots],
             wakeups: Lists::with_capacity(2 * slots),
             alarms: Timers::new(slots),
-            announces_executions: memory.passes_data() || listener.wants_executions(),
+            announces_executions: memory.passes_data() || listener.wants_completions(),
+            oldest_unissued_access: None,
+            youngest_access: 0,
             queues,
         }
     }
@@ -221,21 +228,38 @@ impl<'a> Scheduler<'a> {
     ) {
         let entry = &mut self.window[slot];
         (entry.state, entry.done) = (State::Issued, now + u64::from(latency));
-        let (instruction, InFlight { group, done, mut wakeups, .. }) =
-            (entry.instruction(), *entry);
+        let (instruction, mut wakeups) = (entry.instruction(), entry.wakeups);
         while let Some(wakeup) = self.wakeups.pop(&mut wakeups) {
             self.time_operand(wakeup, instruction, now, listener);
             self.note_issued_producer(wakeup.consumer as usize, now, listener);
         }
+        if self.oldest_unissued_access == Some(instruction.sequence) {
+            self.pass_on_store_order(instruction.sequence, now, listener);
+        }
+        if self.announces_executions {
+            self.await_end(slot, memory, now, listener);
+        }
+    }
+
+    #[inline(never)]
+    fn await_end(
+        &mut self,
+        slot: usize,
+        memory: &mut LoadStoreUnit,
+        now: u64,
+        listener: &mut impl Listener,
+    ) {
+        let (instruction, InFlight { group, done, .. }) =
+            (self.window[slot].instruction(), self.window[slot]);
         if let Some(group) = group {
             memory.issue(group, instruction, now, done, |slot, is_ready| {
                 self.window[slot as usize].waits_for_memory = !is_ready;
                 self.note_issued_producer(slot as usize, now, listener);
             });
         }
-        if self.announces_executions && latency > 0 {
-            self.alarms.set(slot as u32, now, latency.into());
-        } else if self.announces_executions || group.is_some() {
+        if done > now {
+            self.alarms.set(slot as u32, now, done - now);
+        } else {
             self.finish(slot, memory, now, listener);
         }
     }
@@ -259,7 +283,7 @@ impl<'a> Scheduler<'a> {
         (self.window[slot].state, self.window[slot].done) = (State::Issued, now);
     }
 
-    #[inline]
+    #[inline(never)]
     fn finish(
         &mut self,
         slot: usize,
@@ -267,9 +291,7 @@ impl<'a> Scheduler<'a> {
         now: u64,
         listener: &mut impl Listener,
     ) {
-        if self.announces_executions {
-            listener.event(now, Event::Executed(self.window[slot].instruction()));
-        }
+        listener.event(now, Event::Executed(self.window[slot].instruction()));
         if let Some(group) = self.window[slot].group.take() {
             memory.finish(group, |slot| {
                 self.window[slot as usize].waits_for_memory = false;
