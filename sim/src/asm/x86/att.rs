@@ -57,7 +57,7 @@ impl Reader<'_, '_> {
             return Err(self.cursor.error("unexpected token in memory operand"));
         }
         // The port of `in` and `out`, as many manuals write it.
-        if memory == Memory::at(Reg::DX) {
+        if memory == Memory::at(Reg::DX) && self.statement.uses_port() {
             return Ok(Argument::Register(Reg::DX));
         }
         memory.check(self.mode).map_err(|message| start.error(message))?;

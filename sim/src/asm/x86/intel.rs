@@ -148,6 +148,14 @@ impl OperandParser<'_, '_, '_> {
         if self.qualifier() {
             return self.term();
         }
+        // NASM's `dword [rax]` must not pass for an array called `dword`.
+        let mut ahead = self.reader.cursor;
+        if ahead.word().is_some_and(|word| size_named(&lower_case(word)).is_some())
+            && ahead.peek() == Some(b'[')
+            && self.marks.size.is_none()
+        {
+            return Err(ahead.error("expected 'ptr' after the size"));
+        }
         Ok(match expr::parse_primary(&mut self.reader.cursor, self.reader.symbols)? {
             Expr::Constant(value) => Sum::constant(value),
             symbol => Sum { symbolic: Some(symbol), ..Sum::default() },

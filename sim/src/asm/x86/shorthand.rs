@@ -38,6 +38,10 @@ impl Statement<'_> {
         self.mnemonic.starts_with("ccmp") || self.mnemonic.starts_with("ctest")
     }
 
+    pub(super) fn uses_port(&self) -> bool {
+        matches!(without_size(&self.mnemonic), "in" | "ins" | "out" | "outs")
+    }
+
     /// Turns `fstsw` into `fnstsw`, and says whether a `wait` has to go before it.
     pub(super) fn split_off_wait(&mut self) -> bool {
         let waits = matches!(
@@ -134,10 +138,14 @@ impl Statement<'_> {
     }
 }
 
+fn without_size(mnemonic: &str) -> &str {
+    mnemonic.strip_suffix(['b', 'w', 'l', 'd', 'q']).unwrap_or(mnemonic)
+}
+
 /// In AT&T's order.
 fn implied_operands(mnemonic: &str) -> Option<&'static [Implied]> {
     use Implied::{Pointer, Port};
-    Some(match mnemonic.strip_suffix(['b', 'w', 'l', 'd', 'q']).unwrap_or(mnemonic) {
+    Some(match without_size(mnemonic) {
         "ins" => &[Port, Pointer(DESTINATION)],
         "outs" => &[Pointer(SOURCE), Port],
         "lods" => &[Pointer(SOURCE)],

@@ -211,6 +211,7 @@ fn errors_name_the_cause_and_its_place() {
         incl (%rax,%rsp) => 6: invalid index register
         incl (%rax,%rbx,3) => 6: scale factor
         incl 0x80000000(%rax) => 6: does not fit
+        incw (%dx) => 6: invalid 16-bit address
         movb %ah, %sil => 1: REX
         movsb (%esi), (%rdi) => 15: invalid operand
         tdpbssd %tmm1, %tmm1, %tmm2 => 1: distinct
@@ -224,6 +225,7 @@ fn errors_name_the_cause_and_its_place() {
         mov eax, byte ptr [rax] => 10: invalid operand
         mov eax, [rax+rbx+rcx] => 10: at most a base and an index
         mov eax, [rax-rbx] => 14: subtracted
+        mov eax, dword [rax] => 16: expected 'ptr'
         mov eax, 1/0 => 11: division by zero
         vaddps %ymm0, %ymm1, %ymm2 => 8: needs '.att_syntax'";
     check_errors(X86_64, &intel_to_att(), intel);
