@@ -182,6 +182,7 @@ fn intel_and_hexadecimal_output() {
         movl $-16, %fs:-32(,%rax) => MOV32mi mov dword ptr fs:[1*rax - 0x20], -0x10
         movl $sym, sym(%rax,%rbx,8) => MOV32mi mov dword ptr [rax + 8*rbx + sym], offset sym
         pshufd $-1, %xmm0, %xmm1 => PSHUFDri pshufd xmm1, xmm0, 0xff
+        {disp32} jmp sym => JMP_4 {disp32} jmp sym
         fadd %st(0), %st => ADD_FST0r fadd st, st(0)";
     check(X86_64, &Options { hex_immediates: true, ..printing(Dialect::Intel) }, rows);
 }

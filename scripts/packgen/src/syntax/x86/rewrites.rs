@@ -19,8 +19,13 @@ pub fn learn(draft: &mut Draft, reference: &mut Reference, rng: &mut Rng) -> Res
     let mut trials = Vec::new();
     for spelling in Spelling::all(&tables).filter(|spelling| spelling.dialect == Dialect::Att) {
         if seen.insert((spelling.form.opcode, spelling.form.classes, spelling.form.layout))
-            && let Some(trial) = plain_trial(spelling, rng)
+            && let Some(mut trial) = plain_trial(spelling, rng)
         {
+            // In Intel syntax, only a symbol tells a branch target from an immediate.
+            if let [Argument::Memory(target)] = &mut trial.statement.arguments[..] {
+                target.displacement = Value::Symbolic("sym".into());
+                trials.push(trial.clone());
+            }
             trials.extend(with_immediates(&trial, [-100, 0, 1, 3, 10]));
             trials.extend(with_extended_registers(&trial, spelling.form.allows));
             trials.extend(with_prefixes(&trial, spelling.form.allows));
@@ -137,8 +142,9 @@ fn candidates(
 ) -> Vec<Rewrite> {
     let opcode = changed.assembled.opcode;
     let opcode_in = |mode| {
-        let found = cases.iter().find(|(_, finding)| finding.trial.mode == mode);
-        found.map_or(opcode, |(_, finding)| finding.assembled.opcode)
+        let in_mode = cases.iter().filter(|(_, finding)| finding.trial.mode == mode);
+        let mut opcodes = in_mode.map(|(_, finding)| finding.assembled.opcode);
+        opcodes.find(|&found| found != matched.opcode).unwrap_or(opcode)
     };
     let mut candidates =
         vec![Rewrite::Conditional(opcode), Rewrite::Lengthened(Mode::ALL.map(opcode_in))];

@@ -197,8 +197,8 @@ impl Fitter<'_> {
                 Rounding,
                 DefaultFlags,
                 Immediate,
-                UnsignedByte,
                 Target,
+                UnsignedByte,
             ];
             pieces
                 .extend(kinds.map(|kind| kind(position)).into_iter().filter(|&piece| fits(piece)));
