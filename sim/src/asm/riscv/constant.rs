@@ -23,6 +23,8 @@ use Step::{Doubled, Set, With, ZeroExtend};
 
 pub(super) type Steps = SmallVec<[Step; 9]>;
 
+type Shortcut = fn(&Loader, i64) -> Option<Steps>;
+
 /// What of the target affects the choice.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Loader {
@@ -82,34 +84,29 @@ impl Loader {
 
     pub fn steps(&self, value: i64) -> Steps {
         let value = if self.is_rv64 { value } else { sign_extended(value, 32) };
-        let shortcuts: [fn(&Self, i64) -> Option<Steps>; 8] = [
-            Self::with_a_carry,
-            Self::shifted_right,
-            Self::inverted,
-            Self::packed_halves,
-            Self::setting_bits,
-            Self::clearing_bits,
-            Self::multiplied,
-            Self::rotated,
-        ];
-        let mut best = self.plain_or_shifted_left(value);
-        for (index, shortcut) in shortcuts.into_iter().enumerate() {
-            if best.len() <= 2 {
-                break;
-            }
-            if let Some(steps) = shortcut(self, value).filter(|steps| steps.len() < best.len()) {
-                best = steps;
-            }
-            const AFTER_SETTING_BITS: usize = 4;
-            if index == AFTER_SETTING_BITS
-                && self.zbs
-                && let [With("ADDI", 1), With("SLLI", bit), ..] = best[..]
-            {
+        let best = self.plain_or_shifted_left(value);
+        let mut best = self.shortened(
+            value,
+            best,
+            &[Self::with_a_carry, Self::shifted_right, Self::inverted, Self::packed_halves],
+        );
+        if self.zbs && best.len() > 2 {
+            best = self.shortened(value, best, &[Self::setting_bits]);
+            if let [With("ADDI", 1), With("SLLI", bit), ..] = best[..] {
                 best.remove(0);
                 best[0] = With("BSETI", bit);
             }
+            best = self.shortened(value, best, &[Self::clearing_bits]);
         }
-        best
+        self.shortened(value, best, &[Self::multiplied, Self::rotated])
+    }
+
+    /// Two steps are taken to be the best there is.
+    fn shortened(&self, value: i64, start: Steps, shortcuts: &[Shortcut]) -> Steps {
+        shortcuts.iter().fold(start, |best, shortcut| {
+            let steps = (best.len() > 2).then(|| shortcut(self, value)).flatten();
+            steps.filter(|steps| steps.len() < best.len()).unwrap_or(best)
+        })
     }
 
     /// A single instruction of an extension, which is preferred even to `addi`.
@@ -128,7 +125,7 @@ impl Loader {
 
     fn repeated_lane(&self, value: i64) -> Option<Step> {
         let width = if self.is_rv64 { 64 } else { 32 };
-        [("PLI_B", 8), ("PLI_H", 16), ("PLI_W", 32)].into_iter().find_map(|(opcode, bits)| {
+        [("PLI_W", 32), ("PLI_H", 16), ("PLI_B", 8)].into_iter().find_map(|(opcode, bits)| {
             let lane = sign_extended(value, bits);
             let mut shifts = (0..width).step_by(bits as usize);
             let repeats = shifts.all(|shift| sign_extended(value >> shift, bits) == lane);
@@ -212,17 +209,18 @@ impl Loader {
 
     fn packed_halves(&self, value: i64) -> Option<Steps> {
         let half = sign_extended(value, 32);
-        (self.zbkb && value >> 32 == half).then(|| then(self.plain(half), Doubled("PACK")))
+        ((self.zbkb || self.packed_simd) && value >> 32 == half)
+            .then(|| then(self.plain(half), Doubled("PACK")))
     }
 
     fn setting_bits(&self, value: i64) -> Option<Steps> {
-        let low = self.zbs.then_some(value & 0x7fff_ffff)?;
+        let low = value & 0x7fff_ffff;
         let start = if low == 0 { Steps::new() } else { self.plain(low) };
         Some(start.into_iter().chain(each_bit("BSETI", value ^ low)).collect())
     }
 
     fn clearing_bits(&self, value: i64) -> Option<Steps> {
-        let low = self.zbs.then_some(value | !0x7fff_ffff)?;
+        let low = value | !0x7fff_ffff;
         Some(self.plain(low).into_iter().chain(each_bit("BCLRI", value ^ low)).collect())
     }
 
@@ -247,5 +245,59 @@ impl Loader {
             (small < 0 && fits(small, 12) && (boundary == 32 || ones > 0))
                 .then(|| smallvec![With("ADDI", small), With(opcode, amount.into())])
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn loader(features: &str) -> Loader {
+        Loader::new(|name| features.split(' ').any(|feature| feature == name))
+    }
+
+    /// What an RV64 processor makes of the steps.
+    fn run(steps: &[Step]) -> i64 {
+        steps.iter().fold(0i64, |source, step| match *step {
+            Set("LUI", upper) => sign_extended(upper << 12, 32),
+            With("ADDI", addend) => source.wrapping_add(addend),
+            With("ADDIW", addend) => sign_extended(source + addend, 32),
+            With("XORI", bits) => source ^ bits,
+            With("SLLI", shift) => source << shift,
+            With("SLLI_UW", shift) => (source & !HIGH_WORD) << shift,
+            With("SRLI", shift) => (source as u64 >> shift) as i64,
+            With("RORI", shift) => source.rotate_right(shift as u32),
+            With("BSETI", bit) => source | 1 << bit,
+            With("BCLRI", bit) => source & !(1 << bit),
+            Doubled("SH1ADD") => source * 3,
+            Doubled("SH2ADD") => source * 5,
+            Doubled("SH3ADD") => source * 9,
+            Doubled("PACK") => source << 32 | source & !HIGH_WORD,
+            ZeroExtend => source & !HIGH_WORD,
+            other => panic!("unexpected {other:?}"),
+        })
+    }
+
+    #[test]
+    fn the_steps_compute_the_constant() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let loaders = ["64bit", "64bit zba", "64bit zbb", "64bit zbs", "64bit zba zbb zbs zbkb"];
+        for loader in loaders.map(loader) {
+            let random = (0..2000).map(|_| {
+                let bits = (rng.i64(..) >> rng.u32(..64)).rotate_left(rng.u32(..64));
+                [bits, bits << 32 | bits & !HIGH_WORD, (bits >> 32) * 9][rng.usize(..3)]
+            });
+            for value in random.chain([0, i64::MIN, i64::MAX, i32::MAX.into()]) {
+                let steps = loader.steps(value);
+                assert!(run(&steps) == value && steps.len() <= 8, "{value:#x}: {steps:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn tuning_decides_between_equally_long_ways() {
+        assert_eq!(loader("64bit").steps(2048)[..], [With("ADDI", 1), With("SLLI", 11)]);
+        let fusing = loader("64bit lui-addi-fusion");
+        assert_eq!(fusing.steps(2048)[..], [Set("LUI", 1), With("ADDI", -2048)]);
     }
 }

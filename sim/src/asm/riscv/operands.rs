@@ -150,10 +150,9 @@ impl Reader<'_, '_> {
         let start = self.cursor;
         let kind = self.cursor.word().and_then(SymbolKind::specified);
         let kind = kind.ok_or_else(|| start.error("invalid relocation specifier"))?;
-        self.cursor.expect(b'(')?;
-        let expression = expr::parse(&mut self.cursor, self.symbols)?;
-        self.cursor.expect(b')')?;
-        Ok((kind, expression))
+        // The specifier reaches past its parenthesis: `%lo(x)+4` is `%lo(x+4)`.
+        { self.cursor }.expect(b'(')?;
+        Ok((kind, expr::parse(&mut self.cursor, self.symbols)?))
     }
 
     /// On RV32, 0xffffffff is -1.

@@ -13,7 +13,7 @@ use super::tables::Tables;
 use super::value::{RegisterName, SymbolKind, Value, Values};
 use crate::Target;
 use crate::asm::cursor::{Cursor, is_word_byte, lower_case};
-use crate::asm::expr::{self, Expr};
+use crate::asm::expr::{self, BinaryOperator, Expr};
 use crate::asm::symbols::Symbols;
 use crate::asm::syntax::{Parsed, Style, Syntax, SyntaxError};
 use crate::isa::Opcode;
@@ -59,10 +59,13 @@ impl<'a> Parser<'a> {
             }
             Match::Rule(rule, operands) => {
                 let is_unlocated = is_built_without_location(mnemonic, rule, &operands.values);
-                let mut symbol = operands.symbol.as_ref().map(Expr::to_string).unwrap_or_default();
+                let is_address_pair = rule.outputs.len() > 1 && operands.symbol.is_some();
+                let regrouped = is_address_pair.then(|| regrouped(&operands, cursor, symbols));
+                let symbol = regrouped.flatten().or(operands.symbol);
+                let mut symbol = symbol.as_ref().map(Expr::to_string).unwrap_or_default();
                 for (index, step) in rule.outputs.iter().enumerate() {
-                    if index > 0 && operands.symbol.is_some() {
-                        // The second half of an address names the label of the `auipc`.
+                    if is_address_pair && index > 0 {
+                        // The second half names the label of the `auipc`.
                         symbol = symbols.temporary("pcrel_hi");
                     }
                     let parsed = self.emit(step.head, step.values(&operands.values), &symbol);
@@ -139,6 +142,26 @@ fn is_built_without_location(mnemonic: &str, rule: &Rule<Opcode>, values: &[Valu
         "c.addi" => values[0] == Value::Register(RegisterName::ZERO),
         _ => rule.outputs.len() > 1 && !mnemonic.starts_with('v'),
     }
+}
+
+/// The address for an `auipc` as LLVM prints it, if it starts with a symbol. That is replaced if
+/// `.set` made it another's name, and all after its sign is one term: `x+4*8` prints as `x+32`.
+/// `cursor` is at the first operand, and the address is the second.
+fn regrouped(operands: &Operands, mut cursor: Cursor, symbols: &mut Symbols) -> Option<Expr> {
+    cursor.advance(operands.offsets[1] - cursor.offset());
+    let name = { cursor }.word()?;
+    let written = expr::parse_primary(&mut cursor, symbols).ok()?;
+    let symbol = match symbols.value(name) {
+        Some(other @ Expr::Symbol(_)) => other.clone(),
+        Some(_) => return None,
+        None => written,
+    };
+    if cursor.at_end() || cursor.peek() == Some(b',') {
+        return Some(symbol);
+    }
+    let signs = [(b'+', BinaryOperator::Add), (b'-', BinaryOperator::Subtract)];
+    let (_, operator) = signs.into_iter().find(|(sign, _)| cursor.eat(*sign))?;
+    Some(Expr::Binary(operator, Box::new([symbol, expr::parse(&mut cursor, symbols).ok()?])))
 }
 
 impl Syntax for Parser<'_> {

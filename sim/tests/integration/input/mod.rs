@@ -7,6 +7,7 @@ mod listings;
 mod loops;
 mod markers;
 mod properties;
+mod riscv;
 
 use mcasim::Target;
 use mcasim::asm::{self, Options, Program};

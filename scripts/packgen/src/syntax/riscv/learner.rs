@@ -56,7 +56,7 @@ impl<Head: PartialEq> Observation<Head> {
 pub trait Subject {
     type Head: Clone + Debug + PartialEq;
 
-    /// The values that are worth trying for an input, in order, given one that it can take.
+    /// The values that are worth trying for an input, given one that it can take.
     fn samples(&self, input: usize, example: Value) -> Vec<Value>;
 
     fn outcomes(&self, questions: &[Question]) -> Result<Vec<Outcome<Self::Head>>>;

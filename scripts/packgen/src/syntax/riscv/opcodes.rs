@@ -57,14 +57,16 @@ fn syntax(
     origins: &[Origin],
 ) -> Result<OpcodeSyntax> {
     let llvm = shapes.llvm;
-    let examples: Vec<_> = origins.iter().flat_map(|&it| draws(it, &mut learner.rng)).collect();
-    let plain = plain(shapes, opcode, &examples)?;
+    let mut examples =
+        || -> Vec<_> { origins.iter().flat_map(|&it| draws(it, &mut learner.rng)).collect() };
+    let plain = plain(shapes, opcode, &examples())?;
     let operation = Operation { llvm, opcode, plain: &plain };
 
+    let mut examples = examples();
+    examples.extend(examples.first().and_then(|it| operation.with_a_symbol(it)));
     let under = |features, inputs: &Values| Question { inputs: inputs.clone(), features };
-    let extremes = [llvm.worlds[0], Features::default()];
-    let seeds =
-        extremes.iter().flat_map(|&it| examples.iter().map(move |inputs| under(it, inputs)));
+    let extremes = llvm.worlds.into_iter().chain([Features::default()]);
+    let seeds = extremes.flat_map(|it| examples.iter().map(move |inputs| under(it, inputs)));
     let aliases = learner.learn(&Printing { operation, shapes }, seeds.collect())?;
 
     let grid = origins.iter().filter(|origin| origin.0.outputs.len() == 1).flat_map(|&it| grid(it));
@@ -110,5 +112,5 @@ fn plain(shapes: &Shapes, opcode: Opcode, examples: &[Values]) -> Result<Output<
     }
     let length = |it: &&Observation<Pattern>| it.outcome[0].0.pieces.len();
     let base = observed.iter().rev().max_by_key(length).context("there is no example")?;
-    Ok(fit_outputs(base, &observed)?.remove(0))
+    Ok(fit_outputs(base, &observed).remove(0))
 }

@@ -17,62 +17,21 @@ use crate::probe::llvm_config;
 const SYNONYMS: &str = "move scall sbreak frsr fssr fmv.s.x fmv.x.s vle1.v vse1.v vfredsum.vs \
     vfwredsum.vs vmandnot.mm vmornot.mm vpopc.m cv.slet cv.sletu";
 
-/// The operands of aliases and pseudo-instructions, which are tried with every mnemonic.
-const COMMON_OPERANDS: &[&str] = &[
-    "",
-    "a0",
-    "4",
-    "sym",
-    "4(a0)",
-    "sym, a0",
-    "a0, a2",
-    "a0, 4",
-    "a0, sym",
-    "a0, 4(a2)",
-    "a0, a2, a4",
-    "a0, a2, 4",
-    "a0, sym, a2",
-    "a0, a2, tp, %tprel_add(sym)",
-    "t0, 4(a2), %tlsdesc_call(sym)",
-    "fflags, a0",
-    "fflags, 4",
-    "a0, fflags",
-    "a0, fflags, 4",
-    "fa0, fa2",
-    "a0, fa2",
-    "fa0, a2",
-    "a0, fa2, fa4",
-    "fa0, sym, a2",
-    "v8",
-    "v8, v10",
-    "v8, (a0)",
-    "v8, v10, v12",
-    "v8, v10, v0.t",
-    "a0, v8, v0.t",
-    "v8, v10, v12, v0.t",
-    "v8, v10, 4, v0.t",
-    "v8, v10, a0, v0.t",
-    "v8, v10, a0, v0.t, v12",
-    "a0, a2, e8, w1",
-];
+/// The operands of aliases and pseudo-instructions, which are tried with every mnemonic. System
+/// registers are first, so that a number in their place does not make a layout of its own.
+const COMMON_OPERANDS: &str = "\
+    fflags, a0 | fflags, 4 | a0, fflags | a0, fflags, 4 | | a0 | 4 | sym | 4(a0) | sym, a0 | \
+    a0, a2 | a0, 4 | a0, sym | a0, 4(a2) | a0, a2, a4 | a0, a2, 4 | a0, sym, a2 | \
+    a0, a2, tp, %tprel_add(sym) | t0, 4(a2), %tlsdesc_call(sym) | a0, a2, e8, w1 | \
+    fa0, fa2 | a0, fa2 | fa0, a2 | a0, fa2, fa4 | fa0, sym, a2 | \
+    v8 | v8, v10 | v8, (a0) | v8, v10, v12 | v8, v10, v0.t | a0, v8, v0.t | v8, v10, v12, v0.t | \
+    v8, v10, 4, v0.t | v8, v10, a0, v0.t | v8, v10, a0, v0.t, v12";
 
-/// What follows the major opcode in the formats of `.insn`.
-const INSN_OPERANDS: &[&str] = &[
-    "1, 2",
-    "a0, 2",
-    "1, a0, 2",
-    "1, a0, a2",
-    "1, 1, 2",
-    "1, a0, a2, 2",
-    "1, a0, 4(a2)",
-    "1, 1, a0, 2",
-    "1, 1, a0, a2",
-    "1, 1, a0, 4(a2)",
-    "1, 1, a0, 1, 2",
-    "1, 1, a0, a2, 2",
-    "1, 1, a0, a2, a4",
-    "1, 1, a0, a2, a4, a6",
-];
+/// The same for the formats of `.insn`.
+const INSN_OPERANDS: &str = "\
+    1, 1, 2 | 1, a0, 2 | 1, 1, a0, 2 | 1, 1, a0, a2 | 1, 1, 1, 1, 2 | 1, 1, a0, a2, 2 | \
+    1, 1, a0, 4(a2) | 1, 1, 1, a0, 2 | 1, 1, 1, a0, a2 | 1, 1, 1, a0, 4(a2) | \
+    1, 1, 1, a0, 1, 2 | 1, 1, 1, a0, a2, 2 | 1, 1, 1, a0, a2, a4 | 1, 1, 1, a0, a2, a4, a6";
 
 /// Tried in turn for all immediates of an opcode, and then mixed.
 const IMMEDIATES: [i64; 8] = [1, 4, 16, 32, 3, 2, 8, 0];
@@ -141,12 +100,10 @@ fn line(llvm: &Llvm, mnemonic: &str, operands: &str, features: Features) -> Opti
 }
 
 fn common_lines(llvm: &Llvm, mnemonic: &str) -> Result<Vec<Line>> {
-    let operands: Vec<String> = match mnemonic.starts_with(".insn") {
-        true => INSN_OPERANDS.iter().map(|rest| format!("1, {rest}")).collect(),
-        false => COMMON_OPERANDS.iter().map(|&it| it.into()).collect(),
-    };
+    let operands = if mnemonic.starts_with(".insn") { INSN_OPERANDS } else { COMMON_OPERANDS };
     let worlds = &llvm.worlds[..if mnemonic.starts_with('f') { 2 } else { 1 }];
-    let cases = worlds.iter().flat_map(|&world| operands.iter().map(move |it| (it, world)));
+    let cases =
+        worlds.iter().flat_map(|&world| operands.split('|').map(move |it| (it.trim(), world)));
     let lines = cases.map(|(operands, world)| {
         line(llvm, mnemonic, operands, world).with_context(|| format!("cannot read {operands:?}"))
     });

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use mcasim::asm::riscv::{
-    Output, Pattern, RegisterName, Slot, Source, SymbolKind, Value, loads_constant,
+    Output, Pattern, RegisterName, Slot, Source, SymbolKind, Value, Values, loads_constant,
 };
 use mcasim::isa::{Features, Opcode, Operand, Register};
 
@@ -113,15 +113,30 @@ pub struct Operation<'a> {
 }
 
 impl Operation<'_> {
-    fn samples(&self, input: usize, example: Value, symbols: &[SymbolKind]) -> Vec<Value> {
-        let is_input = |source: &Source| matches!(*source, Source::Input { position, .. } if usize::from(position) == input);
+    /// How an operand is written, if it is.
+    fn slot(&self, input: usize) -> Option<Slot> {
+        let copy = Source::Input { position: input as u8, addend: 0 };
         let mut slots = self.plain.head.slots().zip(&self.plain.sources);
-        let slot = slots.find(|(_, source)| is_input(source)).map(|(slot, _)| slot);
+        slots.find(|(_, source)| **source == copy).map(|(slot, _)| slot)
+    }
+
+    /// The printer crashes on a reserved rounding mode.
+    fn is_printable(&self, operands: &[Value]) -> bool {
+        let is_reserved = |it| matches!(operands[it], Value::Integer(5 | 6));
+        !(0..operands.len()).any(|it| is_reserved(it) && self.slot(it) == Some(Slot::RoundingMode))
+    }
+
+    /// The operands with a symbol for the last immediate, as compression may leave them.
+    pub fn with_a_symbol(&self, operands: &Values) -> Option<Values> {
+        let last = (0..operands.len()).rfind(|&it| self.slot(it) == Some(Slot::Immediate))?;
+        let mut operands = operands.clone();
+        operands[last] = Value::Symbol(SymbolKind::BARE);
+        Some(operands)
+    }
+
+    fn samples(&self, input: usize, example: Value, symbols: &[SymbolKind]) -> Vec<Value> {
+        let slot = self.slot(input);
         let view = self.llvm.view(self.opcode, input);
-        if slot == Some(Slot::RoundingMode) {
-            // The printer crashes on the reserved ones.
-            return [0, 1, 2, 3, 4, 7].map(Value::Integer).into();
-        }
         let mut samples = samples(slot.unwrap_or(Slot::Register), example, symbols.iter().copied());
         samples.retain(
             |&it| !matches!(it, Value::Register(it) if view.register(it) == Register::NONE),
@@ -181,13 +196,18 @@ impl Subject for Printing<'_> {
 
     fn outcomes(&self, questions: &[Question]) -> Result<Vec<Outcome<Pattern>>> {
         let Operation { llvm, opcode, plain } = self.operation;
-        let answers = llvm.ask(questions.iter().map(|it| {
+        let is_printable = |question: &&Question| self.operation.is_printable(&question.inputs);
+        let requests = questions.iter().filter(is_printable).map(|it| {
             llvm.setup(&it.features, Some(Style::PLAIN))
                 .print(&llvm.instruction(opcode, &it.inputs))
-        }))?;
-        let outcome = |(question, answer): (&Question, Answer)| {
-            let text =
-                &answer.ok().with_context(|| format!("cannot print {question:?}"))?[0].texts[0];
+        });
+        let mut answers = llvm.ask(requests)?.into_iter();
+        let outcome = |question: &Question| {
+            if !is_printable(&question) {
+                return Ok(Vec::new());
+            }
+            let emitted = answers.next().and_then(Result::ok);
+            let text = &emitted.with_context(|| format!("cannot print {question:?}"))?[0].texts[0];
             let notation = llvm.notation(&question.features);
             if notation.example(&plain.head, &plain.values(&question.inputs)) == *text {
                 return Ok(Vec::new());
@@ -195,6 +215,6 @@ impl Subject for Printing<'_> {
             let Printed { pattern, values } = self.shapes.of_printed(text, &question.features)?;
             Ok(vec![(pattern, values)])
         };
-        questions.iter().zip(answers).map(outcome).collect()
+        questions.iter().map(outcome).collect()
     }
 }

@@ -1,6 +1,8 @@
 //! Widens one example into a rule, by changing one input at a time.
 
-use anyhow::{Context, Result};
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
 use mcasim::asm::riscv::{Domain, Output, Progression, Requirement, Rule, Source, Value};
 
 use super::learner::{Observation, Question, Subject};
@@ -30,9 +32,10 @@ pub fn widen<S: Subject>(
 
     let mut changes = Vec::new();
     for input in (0..example.len()).filter(|&input| leaders[input] == input) {
-        let mut samples = subject.samples(input, example[input]);
-        if let Err(place) = samples.binary_search(&example[input]) {
-            samples.insert(place, example[input]);
+        let mut samples = BTreeSet::from_iter(subject.samples(input, example[input]));
+        // An alias may be for one odd number, whose neighbours must then be ruled out.
+        if let (true, Value::Integer(odd)) = (samples.insert(example[input]), example[input]) {
+            samples.extend([odd - 1, odd + 1].map(Value::Integer));
         }
         for value in samples {
             changes.push(Change { input, value, swapped_with: None });
@@ -59,12 +62,12 @@ pub fn widen<S: Subject>(
         domains: Vec::new(),
         same: followers.map(|(input, &leader)| [leader as u8, input as u8]).collect(),
         different: Vec::new(),
-        outputs: fit_outputs(base, &observed)?,
+        outputs: fit_outputs(base, &observed),
     };
     let agrees: Vec<bool> = observed.iter().map(|it| it.agrees_with(&rule)).collect();
     for &leader in &leaders {
         let results = changes.iter().zip(&agrees).filter(|(change, _)| change.input == leader);
-        rule.domains.push(domain(results.map(|(change, &agrees)| (change.value, agrees))));
+        rule.domains.push(domain(results.map(|(change, &agrees)| (change.value, agrees)))?);
     }
     for (index, change) in changes.iter().enumerate() {
         if let Some(other) = change.swapped_with.filter(|&other| other > change.input)
@@ -82,7 +85,7 @@ pub fn widen<S: Subject>(
 pub fn fit_outputs<Head: Clone + PartialEq>(
     base: &Observation<Head>,
     observed: &[Observation<Head>],
-) -> Result<Vec<Output<Head>>> {
+) -> Vec<Output<Head>> {
     let has_same_heads = |it: &&Observation<Head>| {
         it.outcome.iter().map(|it| &it.0).eq(base.outcome.iter().map(|it| &it.0))
     };
@@ -101,19 +104,22 @@ pub fn fit_outputs<Head: Clone + PartialEq>(
             };
             alike.iter().filter(is_wrong).count()
         };
-        let candidates = [Source::Fixed(value)].into_iter().chain(from_inputs);
-        candidates.min_by_key(misses).context("a fixed value is always a candidate")
+        // A copy of an input wins a tie with a fixed value, and that wins one with a sum.
+        let is_sum =
+            |source: &Source| matches!(source, Source::Input { addend, .. } if *addend != 0);
+        let candidates = from_inputs.chain([Source::Fixed(value)]);
+        candidates.min_by_key(|it| (misses(it), is_sum(it))).unwrap_or(Source::Fixed(value))
     };
     let outputs = base.outcome.iter().enumerate().map(|(output, (head, values))| {
         let sources = values.iter().enumerate().map(|(operand, &it)| source(output, operand, it));
-        Ok(Output { head: head.clone(), sources: sources.collect::<Result<_>>()? })
+        Output { head: head.clone(), sources: sources.collect() }
     });
     outputs.collect()
 }
 
 /// From samples in order, with whether each is a member. Integers between two members, with no
 /// outsider between them, are taken to be members too if they keep the members' alignment.
-fn domain(samples: impl Iterator<Item = (Value, bool)>) -> Domain {
+fn domain(samples: impl Iterator<Item = (Value, bool)>) -> Result<Domain> {
     let mut domain = Domain::default();
     let mut integers = Vec::new();
     for (value, is_member) in samples {
@@ -124,25 +130,36 @@ fn domain(samples: impl Iterator<Item = (Value, bool)>) -> Domain {
         }
     }
     let mut members = integers.iter().filter(|it| it.1).map(|it| it.0);
-    let Some(first) = members.next() else { return domain };
+    let Some(first) = members.next() else { return Ok(domain) };
     let varying_bits = members.fold(0, |bits, member| bits | (member ^ first));
     let step = if varying_bits == 0 { 1 } else { 1 << varying_bits.trailing_zeros() };
     integers.retain(|(value, _)| (value - first) % step == 0);
+    let unclear = integers.windows(2).find(|it| it[0].1 != it[1].1 && it[1].0 - it[0].0 > step);
+    ensure!(unclear.is_none(), "a range ends between two samples: {unclear:?}");
     let runs = integers.chunk_by(|left, right| left.1 == right.1).filter(|run| run[0].1);
     domain.integers =
         runs.map(|run| Progression { first: run[0].0, last: run[run.len() - 1].0, step }).collect();
-    domain
+    Ok(domain)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn learned(samples: &[i64], is_member: impl Fn(i64) -> bool) -> Result<Domain> {
+        domain(samples.iter().map(|&it| (Value::Integer(it), is_member(it))))
+    }
+
     #[test]
     fn sparse_samples_give_aligned_ranges() {
         let is_member = |value: i64| value % 16 == 0 && value != 0 && (-512..512).contains(&value);
         let samples = [-528, -512, -511, -16, -1, 0, 8, 16, 32, 496, 511, 512];
-        let found = domain(samples.into_iter().map(|it| (Value::Integer(it), is_member(it))));
+        let found = learned(&samples, is_member).unwrap();
         assert!((-600..600).all(|it| found.contains(Value::Integer(it)) == is_member(it)));
+    }
+
+    #[test]
+    fn the_end_of_a_range_is_not_guessed() {
+        assert!(learned(&[0, 1, 2, 64], |value| value < 10).is_err());
     }
 }
