@@ -11,6 +11,7 @@ use mcasim::isa::{Features, Instruction, Opcode, Operand, Register};
 use super::learner::Question;
 use super::llvm::{Llvm, NO_ALIASES, isa, name_of};
 use super::shapes::{guess, split};
+use super::subjects::understood;
 use crate::probe::llvm_config;
 
 /// Older names that LLVM replaces before it looks a mnemonic up.
@@ -117,7 +118,8 @@ fn parse(llvm: &Llvm, lines: &[Line]) -> Result<Vec<Vec<Opcode>>> {
         let text = llvm.notation(&question.features).example(&pattern, &question.inputs);
         llvm.exact(&question.features, None).parse(&text)
     }))?;
-    let emitted = answers.into_iter().map(Result::unwrap_or_default);
+    let emitted =
+        lines.iter().zip(answers).map(|(line, answer)| understood(&line.question, answer));
     Ok(emitted.map(|all| all.iter().map(|it| it.instruction.opcode).collect()).collect())
 }
 

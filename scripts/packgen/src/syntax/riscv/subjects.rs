@@ -45,14 +45,16 @@ fn samples(slot: Slot, example: Value, symbols: impl Iterator<Item = SymbolKind>
     integers.into_iter().map(Value::Integer).collect()
 }
 
-fn instructions(llvm: &Llvm, question: &Question, answer: Answer) -> Result<Outcome<Opcode>> {
-    let emitted = answer.unwrap_or_default();
+/// What LLVM made of a line, or nothing if it took the name of a register for a symbol's, as it
+/// does in `call a0` and `la a0, fflags`.
+pub fn understood(question: &Question, answer: Answer) -> Vec<Emitted> {
     let has_expression = |it: &Emitted| it.instruction.operands().contains(&Operand::Expression);
-    if !has_symbol(question) && emitted.iter().any(has_expression) {
-        // The name of a register was taken for a symbol's, as in `call a0`.
-        return Ok(Vec::new());
-    }
-    emitted.iter().map(|emitted| llvm.operands(emitted, &question.inputs)).collect()
+    let emitted = answer.ok().filter(|it| has_symbol(question) || !it.iter().any(has_expression));
+    emitted.unwrap_or_default()
+}
+
+fn instructions(llvm: &Llvm, question: &Question, answer: Answer) -> Result<Outcome<Opcode>> {
+    understood(question, answer).iter().map(|it| llvm.operands(it, &question.inputs)).collect()
 }
 
 /// The text of a line that means the same under any extensions.
