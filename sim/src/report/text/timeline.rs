@@ -28,7 +28,11 @@ fn chart(out: &mut Printer, analysis: &Analysis, timeline: &Timeline) {
             out.end_line();
         }
         out.text("[").index(shown / length).text(",").index(shown % length).text("]");
-        out.pad(FIRST_CYCLE_COLUMN).text(&grid[..grid.len().min(row.dispatched as usize)]);
+        out.pad(FIRST_CYCLE_COLUMN);
+        // A lost instruction is shown even if it was dispatched past the limit.
+        for start in (0..row.dispatched).step_by(5) {
+            out.text(&".    "[..(row.dispatched - start).min(5) as usize]);
+        }
         life(out, &row);
         out.text(grid.get(row.retired as usize + 1..).unwrap_or_default());
         out.text("   ").text(analysis.text(shown % length)).end_line();
