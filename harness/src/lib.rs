@@ -16,8 +16,8 @@ pub mod runner;
 pub mod subject;
 pub mod suite;
 
+mod authoring;
 mod compare;
-
 mod figures;
 mod files;
 mod fuzz;

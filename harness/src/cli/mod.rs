@@ -1,8 +1,11 @@
 //! The command line: a module per subcommand.
 
+mod coverage;
 mod fuzz;
+mod impact;
 mod import;
 mod init;
+mod lint;
 mod merge;
 mod programs;
 mod record;
@@ -33,6 +36,12 @@ enum Command {
     Fuzz(fuzz::Options),
     /// Turn LLVM's lit tests and plain assembly files into cases
     Import(import::Options),
+    /// Show what differs between two models, and what that does to real code
+    Impact(impact::Options),
+    /// Look for mistakes in a model
+    Lint(lint::Options),
+    /// Show which classes and resources of a model a suite exercises
+    Coverage(coverage::Options),
     /// Run any command, and keep its outcome as a result that can be merged
     Record(record::Options),
     /// Join the JSON results of several runs and shards
@@ -45,6 +54,9 @@ pub fn main() -> ExitCode {
         Command::Init(options) => options.run(),
         Command::Fuzz(options) => options.run(),
         Command::Import(options) => options.run(),
+        Command::Impact(options) => options.run(),
+        Command::Lint(options) => options.run(),
+        Command::Coverage(options) => options.run(),
         Command::Record(options) => options.run(),
         Command::Merge(options) => options.run(),
     };

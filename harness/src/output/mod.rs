@@ -3,6 +3,7 @@
 pub(crate) mod html;
 mod junit;
 pub(crate) mod markdown;
+pub(crate) mod tables;
 pub mod terminal;
 
 use std::path::PathBuf;

@@ -3,6 +3,7 @@
 //! No LLVM is needed: upstream is a shell script around this very test program, which then acts as
 //! mcasim, and the script adds whatever fault a test is about.
 
+mod authoring;
 mod fuzz;
 mod import;
 mod outputs;
@@ -22,8 +23,14 @@ const CHAIN: &str =
     "name: chain\ntriple: x86_64\ncpu: btver2\niterations: 10\nasm: imull %eax, %eax\n";
 
 pub fn trials() -> Vec<Trial> {
-    let all =
-        [run::trials(), upstream::trials(), outputs::trials(), fuzz::trials(), import::trials()];
+    let all = [
+        run::trials(),
+        upstream::trials(),
+        outputs::trials(),
+        fuzz::trials(),
+        import::trials(),
+        authoring::trials(),
+    ];
     all.into_iter().flatten().collect()
 }
 

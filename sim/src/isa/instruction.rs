@@ -56,6 +56,12 @@ impl Instruction {
         &self.operands
     }
 
+    /// The opcode whose scheduling class applies.
+    #[doc(hidden)]
+    pub fn scheduled_opcode(&self) -> Opcode {
+        self.scheduled_as.unwrap_or(self.opcode)
+    }
+
     pub(crate) fn register(&self, operand: usize) -> Option<Register> {
         match self.operands.get(operand) {
             Some(Operand::Register(register)) => Some(*register),

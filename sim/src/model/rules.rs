@@ -128,7 +128,7 @@ impl Model {
     }
 
     fn class_rule(&self, instruction: &Instruction) -> &OpcodeRule {
-        self.rule(instruction.scheduled_as.unwrap_or(instruction.opcode))
+        self.rule(instruction.scheduled_opcode())
     }
 
     pub(crate) fn idiom(&self, instruction: &Instruction, features: &Features) -> Option<Idiom> {

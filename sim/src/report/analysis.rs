@@ -65,7 +65,11 @@ pub struct InstructionInfo {
 
 impl InstructionInfo {
     pub fn new(machine: &Machine, instruction: &Lowered) -> Self {
-        let class = instruction.class();
+        Self::of_class(machine, instruction.class())
+    }
+
+    #[doc(hidden)]
+    pub fn of_class(machine: &Machine, class: &SchedClass) -> Self {
         let unknown = class.writes.iter().find(|write| write.cycles < 0);
         let unknown = unknown.map_or(0, |write| i32::from(write.cycles).cast_unsigned());
         let latency = class.latency().unwrap_or(unknown).wrapping_add(read_delay(class));

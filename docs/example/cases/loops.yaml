@@ -1,0 +1,21 @@
+name: hash
+triple: riscv64
+cpu: rocket-rv64
+model: ../toy.td
+flags: -mattr=+m
+asm: |
+  ld   t0, 0(a0)
+  xor  a2, a2, t0
+  mul  a2, a2, a3
+  addi a0, a0, 8
+  bne  a0, a1, .Lloop
+---
+name: sum
+triple: riscv64
+cpu: rocket-rv64
+model: ../toy.td
+asm: |
+  ld   t0, 0(a0)
+  add  a2, a2, t0
+  addi a0, a0, 8
+  bne  a0, a1, .Lloop

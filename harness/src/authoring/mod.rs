@@ -1,0 +1,66 @@
+//! The commands for model authors: what a change does, what is odd, and what a suite exercises.
+
+pub(crate) mod coverage;
+pub(crate) mod impact;
+pub(crate) mod lint;
+
+mod cost;
+mod revision;
+mod side;
+mod workload;
+
+use std::path::PathBuf;
+
+use mcasim::Target;
+use mcasim::asm::Sampler;
+use mcasim::isa::Opcode;
+
+pub(crate) use side::Side;
+pub(crate) use workload::Workload;
+
+/// How many names a list shows, outside JSON.
+const NAMES_SHOWN: usize = 6;
+
+/// The CPU that a model is for.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Target")]
+pub(crate) struct Selection {
+    /// As for -mtriple
+    #[arg(long)]
+    pub triple: String,
+    /// As for -mcpu
+    #[arg(long)]
+    pub cpu: String,
+    /// As for -mattr
+    #[arg(
+        long,
+        value_name = "LIST",
+        default_value = "",
+        allow_hyphen_values = true,
+        hide_default_value = true
+    )]
+    pub mattr: String,
+    /// Another folder in which TableGen looks for included files
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include: Vec<PathBuf>,
+}
+
+fn all_opcodes(target: &Target) -> impl Iterator<Item = Opcode> + use<> {
+    (0..target.isa().opcodes().len()).map(|number| Opcode(number as u16))
+}
+
+/// The real ones that the CPU's features allow. Without a built-in assembler, any feature will do.
+fn writable_opcodes(target: &Target) -> impl Iterator<Item = Opcode> {
+    let allowed = Sampler::new(target, 0).map(|sampler| sampler.opcodes().to_vec());
+    let opcodes = allowed.unwrap_or_else(|| all_opcodes(target).collect());
+    opcodes.into_iter().filter(|&it| !target.isa().opcode(it).is_pseudo)
+}
+
+/// Such as `A, B and 12 more`.
+fn abridged(names: &[impl AsRef<str>]) -> String {
+    let shown = names.iter().take(NAMES_SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(NAMES_SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

@@ -1,0 +1,198 @@
+//! One of the things that can be compared: a model that mcasim runs, or a program.
+
+use std::path::Path;
+use std::time::Duration;
+
+use mcasim::Target;
+use mcasim::cli::Command;
+use mcasim::isa::Architecture;
+use mcasim::model::ModelSource;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::Selection;
+use super::revision::Checkout;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::subject::{Binary, Builtin, Input, Job};
+
+const SKIP_UNSUPPORTED: &str = "-skip-unsupported-instructions=any";
+const TIMEOUT: Duration = Duration::from_secs(120);
+/// llvm-mca's cost grows with the square of the regions in one run.
+const REGIONS_PER_RUN: usize = 250;
+
+pub(crate) struct Side {
+    /// As the user wrote it.
+    pub name: String,
+    /// For a program, the built-in CPU, which only serves to read assembly.
+    pub target: Target,
+    binary: Option<Binary>,
+    checkout: Option<Checkout>,
+}
+
+impl Side {
+    /// `name` is a path, a built-in CPU, `PATH@REVISION`, a program on `PATH`, or a revision of
+    /// the path `other`: the first of these that fits.
+    pub fn open(name: &str, other: Option<&str>, selection: &Selection) -> Result<Self> {
+        let Selection { triple, cpu, mattr, include } = selection;
+        let built_in = |cpu: &str| Target::new(triple, cpu, mattr).map_err(Error::other);
+        let load = |path: &Path| {
+            Target::with_model_source(triple, cpu, mattr, &ModelSource::path(path, include.clone()))
+        };
+        let side = |target| Self { name: name.into(), target, binary: None, checkout: None };
+        let at_revision = |path: &Path, revision: &str| {
+            let checkout = Checkout::of(path, revision)?;
+            let target = load(&checkout.path)
+                .map_err(|error| Error::other(checkout.name_in_git(&error.to_string())))?;
+            Ok(Self { checkout: Some(checkout), ..side(target) })
+        };
+
+        let path = Path::new(name);
+        let local = Path::new(".").join(path);
+        let is_model =
+            files::has_extension(path, &["td", "yaml", "yml"]) || which::which(&local).is_err();
+        if path.exists() && is_model {
+            return load(path).map(side).map_err(Error::other);
+        }
+        let unknown_cpu = match built_in(name) {
+            Ok(target) => return Ok(side(target)),
+            Err(error) => error,
+        };
+        let mut splits =
+            name.match_indices('@').map(|(at, _)| (Path::new(&name[..at]), &name[at + 1..]));
+        if let Some((path, revision)) = splits.find(|(path, _)| path.exists()) {
+            return at_revision(path, revision);
+        }
+        if let Ok(binary) = Binary::named(if path.exists() { &local } else { path }, TIMEOUT) {
+            return Self { binary: Some(binary), ..side(built_in(cpu)?) }.tried();
+        }
+        let unknown = format!("`{name}` is no file, folder or program, and {unknown_cpu}");
+        match other.map(Path::new).filter(|other| other.exists()) {
+            Some(path) => at_revision(path, name).map_err(|error| {
+                Error::other(format!(
+                    "{unknown}
+As a revision: {error}"
+                ))
+            }),
+            None => Err(Error::other(unknown)),
+        }
+    }
+
+    /// As [`open`](Self::open), where a program will not do. The default is the built-in model.
+    pub fn open_model(name: Option<String>, selection: &Selection) -> Result<Self> {
+        let side = Self::open(name.as_ref().unwrap_or(&selection.cpu), None, selection)?;
+        if side.is_program() {
+            return Err(Error::other(format!(
+                "{} is a program, whose model cannot be read",
+                side.name
+            )));
+        }
+        Ok(side)
+    }
+
+    /// A program that fails on everything would otherwise look like one that supports nothing.
+    fn tried(self) -> Result<Self> {
+        let nop =
+            if self.target.architecture() == Architecture::SystemZ { "nopr %r0" } else { "nop" };
+        let job = self.job(&["-json", SKIP_UNSUPPORTED], nop.into());
+        match self.binary.as_ref().map(|binary| binary.run(&job)) {
+            Some(Err(fault)) => Err(Error::other(format!("{} {fault}", self.name))),
+            Some(Ok(output)) if !output.succeeded() && !output.stderr.contains(nop) => {
+                Err(Error::other(format!(
+                    "{} fails on a lone `nop`: {}",
+                    self.name,
+                    output.stderr.trim()
+                )))
+            }
+            _ => Ok(self),
+        }
+    }
+
+    pub fn is_program(&self) -> bool {
+        self.binary.is_some()
+    }
+
+    /// A place in the model's source, as the user can find it.
+    pub fn locate(&self, place: impl ToString) -> String {
+        let place = place.to_string();
+        self.checkout
+            .as_ref()
+            .map_or_else(|| place.clone(), |checkout| checkout.name_in_git(&place))
+    }
+
+    pub(super) fn job(&self, flags: &[&str], text: String) -> Job {
+        let attributes = Some(self.target.attributes()).filter(|list| !list.is_empty());
+        let flags = flags
+            .iter()
+            .map(|&flag| flag.into())
+            .chain(attributes.map(|list| format!("-mattr={list}")));
+        let (triple, cpu) = (self.target.triple().into(), self.target.cpu().into());
+        Job { triple, cpu, model: None, flags: flags.collect(), input: Input::Text(text.into()) }
+    }
+
+    /// Runs the job inside this process, on this side's model in place of the job's own.
+    pub fn simulate(&self, job: &Job) -> mcasim::cli::Output {
+        let plain = Job { cpu: self.target.cpu().into(), model: None, ..job.clone() };
+        // The job may turn on features. A CPU that only a source tree has keeps that tree's.
+        let own = Builtin::default()
+            .target(&plain)
+            .ok()
+            .filter(|_| plain.flags.iter().any(|flag| flag.contains("mattr")));
+        let target = own.and_then(|target| target.with_model(self.target.shared_model()).ok());
+        Command::new(plain.arguments())
+            .input(plain.stdin())
+            .target(target.unwrap_or(self.target.clone()))
+            .run()
+    }
+
+    /// The job's report as JSON, if there is one.
+    pub fn report(&self, job: &Job) -> Option<Value> {
+        let job = Job { model: None, ..job.with_flags(["-json"]) };
+        let stdout = match &self.binary {
+            Some(binary) => binary.run(&job).ok()?.stdout,
+            None => self.simulate(&job).stdout,
+        };
+        serde_json::from_str(&stdout).ok()
+    }
+
+    /// Reads something from the report of each block. `read` gets the whole report and its region.
+    pub fn measure<T: Send>(
+        &self,
+        blocks: &[String],
+        flags: &[&str],
+        read: impl Fn(&Value, &Value) -> Option<T> + Sync,
+    ) -> Vec<Option<T>> {
+        let batches = blocks.par_chunks(REGIONS_PER_RUN);
+        batches.flat_map_iter(|batch| self.measure_batch(batch, flags, &read)).collect()
+    }
+
+    /// One block can bring a run down, so a failed run is tried again in halves.
+    fn measure_batch<T>(
+        &self,
+        blocks: &[String],
+        flags: &[&str],
+        read: &impl Fn(&Value, &Value) -> Option<T>,
+    ) -> Vec<Option<T>> {
+        let regions = blocks.iter().enumerate();
+        let text = regions
+            .map(|(number, block)| format!("# LLVM-MCA-BEGIN {number}\n{block}\n# LLVM-MCA-END\n"));
+        let mut results: Vec<_> = blocks.iter().map(|_| None).collect();
+        match self.report(&self.job(&[flags, &[SKIP_UNSUPPORTED]].concat(), text.collect())) {
+            Some(report) => {
+                for region in report["CodeRegions"].as_array().into_iter().flatten() {
+                    let number =
+                        region["Name"].as_str().and_then(|name| name.parse::<usize>().ok());
+                    if let Some(result) = number.and_then(|number| results.get_mut(number)) {
+                        *result = read(&report, region);
+                    }
+                }
+            }
+            None if blocks.len() > 1 => {
+                let halves = blocks.chunks(blocks.len().div_ceil(2));
+                results = halves.flat_map(|half| self.measure_batch(half, flags, read)).collect();
+            }
+            None => {}
+        }
+        results
+    }
+}
