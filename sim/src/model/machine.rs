@@ -94,12 +94,6 @@ impl Machine {
 }
 
 impl Resource {
-    /// The units of its members, if it is a group.
-    pub(super) fn member_units(&self, machine: &Machine) -> Option<u32> {
-        let members = self.members.iter().map(|member| &machine.resources[member.index()]);
-        members.map(|member| member.units).reduce(u32::saturating_add)
-    }
-
     pub fn is_group(&self) -> bool {
         !self.members.is_empty()
     }

@@ -97,6 +97,10 @@ fn units_and_nesting(resource: &Resource, machine: &Machine) -> Result<(), Strin
     size("the buffer size", resource.buffer_size)?;
     require!(resource.buffer_size >= -1, "the buffer size must be -1 or more");
     if resource.is_group() {
+        require!(
+            resource.members.len() <= MOST_RESOURCES,
+            "it has more than {MOST_RESOURCES} members"
+        );
         for id in &resource.members {
             let member = find(*id, machine)?;
             require!(!member.is_group(), "its member `{}` is a group itself", member.name);

@@ -70,7 +70,7 @@ fn unless_default<T: Default + PartialEq>(value: T) -> Option<T> {
 
 fn resource(resource: &Resource, machine: &Machine) -> ResourceEntry {
     ResourceEntry {
-        units: Some(resource.units).filter(|units| resource.member_units(machine) != Some(*units)),
+        units: (!resource.is_group()).then_some(resource.units),
         members: unless_default(resource.members.iter().map(|id| name(*id, machine)).collect()),
         buffer_size: Some(resource.buffer_size).filter(|size| *size != -1),
         super_resource: resource.super_resource.map(|id| name(id, machine)),

@@ -18,7 +18,7 @@ pub(super) fn changed(
     update(&mut machine.reorder_buffer_size, &file.retire_control_unit.reorder_buffer_size);
     update(&mut machine.max_retire_per_cycle, &file.retire_control_unit.max_retire_per_cycle);
 
-    change_resources(&mut machine, base, file).within("resources")?;
+    change_resources(&mut machine, file).within("resources")?;
     if let Some(name) = &file.load_queue {
         machine.load_queue = Some(resource_named(&machine, name).within("load_queue")?);
     }
@@ -62,7 +62,7 @@ pub(super) fn resource_named(machine: &Machine, name: &str) -> Result<ResourceId
     }
 }
 
-fn change_resources(machine: &mut Machine, base: &Machine, file: &Document) -> Result<(), Fault> {
+fn change_resources(machine: &mut Machine, file: &Document) -> Result<(), Fault> {
     // First all the names, since a group may come before its members.
     for (name, entry) in file.resources.iter() {
         if let Err(Fault { message, .. }) = resource_named(machine, name) {
@@ -78,16 +78,11 @@ fn change_resources(machine: &mut Machine, base: &Machine, file: &Document) -> R
     for (name, entry) in file.resources.iter() {
         change_resource(machine, name, entry).within(name)?;
     }
-    // A group follows its members, unless the file gives its units.
     for position in 0..machine.resources.len() {
-        let group = &machine.resources[position];
-        let is_given =
-            file.resources.iter().any(|(name, entry)| name == group.name && entry.units.is_some());
-        let units = group.member_units(machine);
-        if !is_given && units != base.resources.get(position).and_then(|old| old.member_units(base))
-        {
-            update(&mut machine.resources[position].units, &units);
-        }
+        let members = machine.resources[position].members.iter();
+        let units = members.map(|member| machine.resources[member.index()].units);
+        let units = units.reduce(u32::saturating_add);
+        update(&mut machine.resources[position].units, &units);
     }
     for (name, _) in file.resources.iter() {
         let resource = &machine.resources[resource_named(machine, name)?.index()];
@@ -104,6 +99,9 @@ fn change_resource(machine: &mut Machine, name: &str, entry: &ResourceEntry) -> 
     }
     if let Some(name) = &entry.super_resource {
         resource.super_resource = Some(resource_named(machine, name).within("super")?);
+    }
+    if resource.is_group() && entry.units.is_some() {
+        return Err("a group has the units of its members; change those").within("units");
     }
     update(&mut resource.units, &entry.units);
     update(&mut resource.buffer_size, &entry.buffer_size);
