@@ -64,6 +64,7 @@ fn the_shortest_encoding_is_chosen() {
         movq $0x80000000, %rax => MOV64ri movabsq $2147483648, %rax
         movl 0x80000000, %eax => MOV32ao64 movabsl 2147483648, %eax
         shll $1, %eax => SHL32r1 shll %eax
+        rorb $1, %dl, %al => ROR8r1_ND rorb %dl, %al
         int $3 => INT3 int3
         vmovaps %xmm8, %xmm0 => VMOVAPSrr_REV vmovaps %xmm8, %xmm0
         vpand %xmm8, %xmm1, %xmm0 => VPANDrr vpand %xmm1, %xmm8, %xmm0

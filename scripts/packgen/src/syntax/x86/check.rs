@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use mcasim::Target;
-use mcasim::asm::x86::{Dialect, Mode, Printer, Tables, Variety, assemble_with};
+use mcasim::asm::x86::{Argument, Dialect, Mode, Printer, Tables, Value, Variety, assemble_with};
 
 use super::draft::Spelling;
 use super::trial::{Reference, TRIPLES, Trial};
@@ -57,7 +57,7 @@ struct Case {
 }
 
 impl Case {
-    /// Adds what the forms do not show: prefixes, and mnemonics that lack their suffix.
+    /// Adds what the forms do not show: prefixes, mnemonics without their suffix, shifts by one.
     fn new(mut trial: Trial, rng: &mut Rng) -> Self {
         let statement = &mut trial.statement;
         let prefixes = &mut statement.prefixes;
@@ -70,6 +70,13 @@ impl Case {
             }
             2..8 if statement.mnemonic.ends_with(['b', 'w', 'l', 'q', 's', 't']) => {
                 statement.mnemonic.to_mut().pop();
+            }
+            8..20 => {
+                for argument in &mut statement.arguments {
+                    if let Argument::Immediate(value) = argument {
+                        *value = Value::Constant(1);
+                    }
+                }
             }
             _ => {}
         }

@@ -60,17 +60,23 @@ pub fn learn(draft: &mut Draft, reference: &mut Reference, rng: &mut Rng) -> Res
     Ok(findings)
 }
 
-/// In 64-bit mode if the form has it, since only that mode has extended registers.
+/// If the form allows it, in 64-bit mode, which alone has extended registers, and with no register
+/// twice: an opcode that only a rewrite gives has few examples to tell its operands apart.
 pub fn plain_trial(spelling: Spelling, rng: &mut Rng) -> Option<Trial> {
-    let trials = (0..8).map_while(|_| spelling.reach(Variety::Plain, rng));
+    const ATTEMPTS: usize = 32;
     let mut best = None;
-    for trial in trials {
-        if trial.mode == Mode::Bits64 {
+    for trial in (0..ATTEMPTS).map_while(|_| spelling.reach(Variety::Plain, rng)) {
+        let mut seen = FxHashSet::default();
+        let are_distinct = trial.statement.registers().all(|register| seen.insert(register));
+        let merit = (trial.mode == Mode::Bits64, are_distinct);
+        if merit == (true, true) {
             return Some(trial);
         }
-        best = Some(trial);
+        if best.as_ref().is_none_or(|(highest, _)| merit > *highest) {
+            best = Some((merit, trial));
+        }
     }
-    best
+    best.map(|(_, trial)| trial)
 }
 
 /// The trial with each of `values`, and a symbol, in the place of each immediate.
