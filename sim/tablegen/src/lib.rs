@@ -24,6 +24,7 @@ mod limits;
 mod loader;
 mod operator;
 mod parse;
+mod posix;
 mod records;
 mod source;
 mod symbol;
@@ -32,6 +33,7 @@ mod value;
 
 pub use error::Error;
 pub use loader::Loader;
+pub use posix::regex_from_posix;
 pub use records::{Record, Records};
 pub use source::Location;
 pub use symbol::compare_names;

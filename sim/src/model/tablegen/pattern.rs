@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use mcasim_tablegen::regex_from_posix;
 use regex::bytes::RegexBuilder;
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::Look;
@@ -12,8 +13,9 @@ const LARGEST_AUTOMATON: usize = 1 << 20;
 
 /// The positions of the `sorted_names` that begin with a match.
 pub(super) fn matches(pattern: &str, sorted_names: &[Rc<str>]) -> Result<Vec<usize>, String> {
+    let pattern = regex_from_posix(pattern);
     // With its own anchor a pattern is taken as it is, so that in `^A|B` the B may be anywhere.
-    let anchored = if pattern.starts_with('^') { pattern.into() } else { format!("^({pattern})") };
+    let anchored = if pattern.starts_with('^') { pattern } else { format!("^({pattern})") };
     let syntax = ParserBuilder::new().unicode(false).utf8(false).build().parse(&anchored);
     let syntax = syntax.map_err(|error| match error {
         regex_syntax::Error::Parse(error) => error.kind().to_string(),

@@ -7,6 +7,7 @@ use crate::error::{Result, fault};
 use crate::eval::Evaluator;
 use crate::eval::convert::index_below;
 use crate::operator::TextOperator;
+use crate::posix::regex_from_posix;
 use crate::value::Value;
 
 const PATTERN_BYTES: usize = 1 << 20;
@@ -78,7 +79,8 @@ impl Evaluator<'_> {
         }
         let at = self.program.position(call.operands[index]);
         self.charge(PATTERN_STEPS, at)?;
-        let pattern = RegexBuilder::new(source).size_limit(PATTERN_BYTES).build();
+        let pattern =
+            RegexBuilder::new(&regex_from_posix(source)).size_limit(PATTERN_BYTES).build();
         let pattern = Rc::new(pattern.map_err(|error| fault(at, error.to_string()))?);
         self.heap.patterns.insert(source.clone(), pattern.clone());
         Ok(pattern)
