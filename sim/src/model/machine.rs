@@ -30,6 +30,10 @@ pub struct Machine {
     pub store_queue: Option<ResourceId>,
     /// Kept for those who measure the real machine; the simulation does not use them.
     pub counters: Vec<Counter>,
+    /// Reciprocal throughput counts a resource from issue, not from when it is acquired, as
+    /// llvm-mca 19 does. No built-in model does, so the packs leave it out.
+    #[serde(skip)]
+    pub throughput_counts_from_issue: bool,
 }
 
 /// A hardware performance counter, as libpfm names it.

@@ -1,7 +1,7 @@
 use super::Report;
 use crate::asm::Region;
 use crate::engine::{Block, Lowered};
-use crate::model::{Machine, SchedClass};
+use crate::model::{Machine, ResourceUse, SchedClass};
 
 /// A region with all that was found out about it.
 #[derive(Clone, Debug)]
@@ -98,10 +98,12 @@ fn bypass_cycles(class: &SchedClass) -> i32 {
 
 /// Set by the scarcest resource, or by the issue width if the class takes none.
 fn reciprocal_throughput(machine: &Machine, class: &SchedClass) -> f64 {
-    let held = class.resources.iter().filter(|used| used.release_at > used.acquire_at);
+    let start =
+        |used: &ResourceUse| if machine.throughput_counts_from_issue { 0 } else { used.acquire_at };
+    let held = class.resources.iter().filter(|used| used.release_at > start(used));
     let rates = held.map(|used| {
         let units = machine.resources[used.resource.index()].units;
-        f64::from(units) / f64::from(used.release_at - used.acquire_at)
+        f64::from(units) / f64::from(used.release_at - start(used))
     });
     match rates.reduce(f64::min) {
         Some(rate) => 1.0 / rate,

@@ -33,6 +33,7 @@ pub(crate) fn dump(model: &Model, cpu: &str) -> String {
         name: Some(machine.name.clone()),
         issue_width: Some(machine.issue_width),
         micro_op_buffer_size: Some(machine.micro_op_buffer_size),
+        throughput_counts_from_issue: unless_default(machine.throughput_counts_from_issue),
         retire_control_unit: RetireEntry {
             reorder_buffer_size: Some(machine.reorder_buffer_size),
             max_retire_per_cycle: Some(machine.max_retire_per_cycle),

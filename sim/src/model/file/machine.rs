@@ -15,6 +15,7 @@ pub(super) fn changed(
     update(&mut machine.name, &file.name);
     update(&mut machine.issue_width, &file.issue_width);
     update(&mut machine.micro_op_buffer_size, &file.micro_op_buffer_size);
+    update(&mut machine.throughput_counts_from_issue, &file.throughput_counts_from_issue);
     update(&mut machine.reorder_buffer_size, &file.retire_control_unit.reorder_buffer_size);
     update(&mut machine.max_retire_per_cycle, &file.retire_control_unit.max_retire_per_cycle);
 

@@ -25,6 +25,7 @@ pub(super) struct Document {
     pub name: Option<String>,
     pub issue_width: Option<u32>,
     pub micro_op_buffer_size: Option<i32>,
+    pub throughput_counts_from_issue: Option<bool>,
     pub retire_control_unit: RetireEntry,
     pub load_queue: Option<String>,
     pub store_queue: Option<String>,

@@ -4,7 +4,7 @@ use mcasim_tablegen::Record;
 
 use super::Result;
 use super::operands::Operands;
-use super::scope::{Scope, label, some_of};
+use super::scope::{Scope, flag, label, some_of};
 use crate::model::{FindingKind, Provenance};
 
 /// The notes for one kind of finding; `mcacheck lint` gives them all.
@@ -66,7 +66,7 @@ pub(super) fn report_incomplete(scope: &Scope, without_writes: &[Record]) -> Res
 }
 
 /// What changes results, or would stop LLVM's build, is said without being asked for.
-pub(super) fn notes(provenance: &Provenance) -> Vec<String> {
+pub(super) fn notes(model: Record, provenance: &Provenance) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     if !provenance.unbound_opcodes.is_empty() {
         let names = some_of(&provenance.unbound_opcodes);
@@ -80,11 +80,14 @@ pub(super) fn notes(provenance: &Provenance) -> Vec<String> {
         FindingKind::PatternsOverlap,
         FindingKind::Incomplete,
     ] {
+        if kind == FindingKind::PatternsOverlap && !flag(model, "FullInstRWOverlapCheck")? {
+            continue;
+        }
         let mut findings = provenance.findings.iter().filter(|finding| finding.kind == kind);
         notes.extend(findings.by_ref().take(MOST_NOTES).map(ToString::to_string));
         if let more @ 1.. = findings.count() {
             notes.push(format!("and {more} more like it, which `mcacheck lint` lists"));
         }
     }
-    notes
+    Ok(notes)
 }

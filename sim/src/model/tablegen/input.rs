@@ -23,6 +23,7 @@ pub(super) struct Input {
     pub isa: &'static InstructionSet,
     /// It has our declarations and opcodes, not LLVM's.
     pub is_stand_alone: bool,
+    is_in_tree: bool,
     loader: Loader,
 }
 
@@ -60,13 +61,19 @@ impl Input {
         let isa = InstructionSet::of(architecture);
         let loader = if is_stand_alone { stand_alone_loader(isa) } else { Loader::new() };
         let loader = folders.into_iter().fold(loader, Loader::include_folder);
-        Ok(Self { file, isa, is_stand_alone, loader })
+        let is_in_tree = file.parent().and_then(tree_around).is_some();
+        Ok(Self { file, isa, is_stand_alone, is_in_tree, loader })
     }
 
     pub fn read<T: Send>(&self, build: impl FnOnce(&Records) -> Result<T> + Send) -> Result<T> {
-        self.loader.read(&self.file, |records| {
+        let built = self.loader.read(&self.file, |records| {
             self.check_architecture(records)?;
             build(records)
+        });
+        let hint =
+            "this file was read by itself; if it is a part of its tree, name the tree instead";
+        built.map_err(|error| {
+            if self.is_stand_alone && self.is_in_tree { error.with_note(hint, None) } else { error }
         })
     }
 

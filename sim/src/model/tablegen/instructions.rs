@@ -1,13 +1,16 @@
 //! The instructions of the source, and the sets of them that dags describe.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use mcasim_tablegen::{Dag, Record, RecordId, Value};
 use rustc_hash::FxHashMap;
 
+use super::renames::Renames;
 use super::scope::Scope;
 use super::{Result, pattern};
+use crate::isa::{InstructionSet, Opcode};
 use crate::model::FindingKind;
 
 /// What compiling a pattern counts for.
@@ -30,6 +33,17 @@ impl<'r> Instructions<'r> {
         let names = records.iter().map(|record| record.name()).collect();
         let positions = records.iter().enumerate().map(|(at, record)| (record.id(), at)).collect();
         Self { records, names, positions }
+    }
+
+    /// The position of each of our opcodes that the source has, under its name or a former one.
+    pub fn of_opcodes(&self, isa: &InstructionSet) -> Vec<(Opcode, usize)> {
+        let position = |name: &str| self.names.binary_search_by(|other| (**other).cmp(name)).ok();
+        let renames = LazyCell::new(|| Renames::of(isa.architecture()));
+        let found = isa.opcodes().iter().zip(0..).filter_map(|(opcode, number)| {
+            let found = position(&opcode.name).or_else(|| renames.find(&opcode.name, position));
+            Some((Opcode(number), found?))
+        });
+        found.collect()
     }
 
     /// The instructions that an `InstRW` is for.

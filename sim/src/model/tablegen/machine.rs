@@ -4,7 +4,7 @@ use mcasim_tablegen::{Record, RecordId, compare_names};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Result;
-use super::scope::{Scope, narrow, number};
+use super::scope::{Scope, narrow, number, numbers};
 use crate::model::{
     FindingKind, Machine, RegisterCost, RegisterFile, Resource, ResourceId, validate,
 };
@@ -119,6 +119,7 @@ pub(super) fn machine<'r>(scope: &Scope<'r>, resources: &Resources<'r>) -> Resul
             .collect::<Result<_>>()?,
         load_queue: queue("LoadQueue")?,
         store_queue: queue("StoreQueue")?,
+        throughput_counts_from_issue: counts_from_issue(scope)?,
         ..Machine::default()
     };
     for (resource, record) in machine.resources.iter().zip(&resources.records) {
@@ -126,6 +127,18 @@ pub(super) fn machine<'r>(scope: &Scope<'r>, resources: &Resources<'r>) -> Resul
     }
     validate::machine(&machine, scope.isa).map_err(|fault| model.error(fault))?;
     Ok(machine)
+}
+
+/// Whether the tree is LLVM 19 or older, as its read-advances show, and that makes a difference.
+fn counts_from_issue(scope: &Scope) -> Result<bool> {
+    if scope.records.named("NoReadAdvance").is_some_and(|advance| !advance.has("CycleTunables")) {
+        for write in scope.members_or_unowned("ProcWriteResources", false)? {
+            if numbers(write, &["AcquireAtCycles"])?.iter().any(|&cycle| cycle > 0) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 fn register_file(scope: &Scope, file: Record) -> Result<RegisterFile> {

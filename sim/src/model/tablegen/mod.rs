@@ -17,6 +17,7 @@ mod operands;
 mod pattern;
 mod predicate;
 mod processor;
+mod renames;
 mod rules;
 mod scope;
 #[cfg(test)]
@@ -45,7 +46,7 @@ pub(super) fn load(
     input.read(|records| rules::build(&input, &Processor::choose(records, &input, cpu)?))
 }
 
-/// Each model that a CPU of the source has, for the first such CPU.
+/// Each model that a CPU of the source has, with one such CPU.
 pub(super) fn load_each(path: &Path, triple: &Triple) -> Result<Vec<Loaded>> {
     let input = Input::find(path, &[], triple.architecture())?;
     input.read(|records| {

@@ -1,6 +1,8 @@
 //! From the name of a CPU to its model, its features and its counters.
 
-use mcasim_tablegen::{Error, Record, Records};
+use std::collections::BTreeMap;
+
+use mcasim_tablegen::{Error, Record, RecordId, Records};
 use rustc_hash::FxHashSet;
 
 use super::Result;
@@ -61,14 +63,17 @@ impl<'r> Processor<'r> {
         Err(Error::new(format!("{file} has no CPU or model named {cpu}{hint}"), None))
     }
 
+    /// For each model, its CPU with the most features.
     pub fn one_per_model(records: &'r Records) -> Result<Vec<Self>> {
-        let mut seen = FxHashSet::default();
-        let mut chosen = Vec::new();
+        let mut richest: BTreeMap<RecordId, (usize, Self)> = BTreeMap::new();
         for (name, definition) in processors(records)? {
-            let processor = Self::defined_by(&name, definition)?;
-            chosen.extend(processor.filter(|processor| seen.insert(processor.model.id())));
+            let Some(processor) = Self::defined_by(&name, definition)? else { continue };
+            let (model, features) = (processor.model.id(), processor.features()?.len());
+            if richest.get(&model).is_none_or(|(most, _)| *most < features) {
+                richest.insert(model, (features, processor));
+            }
         }
-        Ok(chosen)
+        Ok(richest.into_values().map(|(_, processor)| processor).collect())
     }
 
     /// `None` if it has no model, or one with only itineraries.

@@ -84,22 +84,25 @@ impl Survey {
         let idioms = Idioms::new(scope, &predicates)?;
         let mut operands = Operands::new(scope, &predicates)?;
 
-        let mut survey = Self::default();
-        survey.provenance.origins.resize(scope.isa.opcodes().len(), Vec::new());
-        let mut without_information = Vec::new();
+        let (mut candidates, mut without_information) = (Vec::new(), Vec::new());
         for (position, &instruction) in instructions.records.iter().enumerate() {
-            let candidates = Candidates::find(position, instruction, &bindings, &mut operands)?;
+            candidates.push(Candidates::find(position, instruction, &bindings, &mut operands)?);
             if bindings.says_nothing(position, instruction)? {
                 without_information.push(instruction);
-            }
-            let name = &instructions.names[position];
-            match scope.isa.opcode_named(name) {
-                Some(opcode) => survey.add(scope, instruction, opcode, &candidates, &idioms)?,
-                None => survey.provenance.unbound_opcodes.push(name.to_string()),
             }
         }
         findings::report_unused(scope, &operands)?;
         findings::report_incomplete(scope, &without_information)?;
+
+        let mut survey = Self::default();
+        survey.provenance.origins.resize(scope.isa.opcodes().len(), Vec::new());
+        let mut unbound: Vec<_> = instructions.names.iter().map(Some).collect();
+        for (opcode, at) in instructions.of_opcodes(scope.isa) {
+            survey.add(scope, instructions.records[at], opcode, &candidates[at], &idioms)?;
+            unbound[at] = None;
+        }
+        survey.provenance.unbound_opcodes =
+            unbound.iter().flatten().map(|it| it.to_string()).collect();
         Ok(survey)
     }
 
@@ -168,7 +171,9 @@ impl Survey {
 
         self.provenance.findings = scope.take_findings();
         let dumps = scope.records.dumps().into_iter().map(|(at, text)| format!("{at}: {text}"));
-        dumps.chain(findings::notes(&self.provenance)).for_each(|note| builder.note(note));
+        dumps
+            .chain(findings::notes(scope.model, &self.provenance)?)
+            .for_each(|note| builder.note(note));
         let model = builder.build().map_err(|error| scope.model.error(error.to_string()))?;
         Ok(Model { provenance: Some(self.provenance), ..model })
     }
