@@ -39,6 +39,10 @@ impl<'a> Notation<'a> {
     ) -> Result<Operands, SyntaxError> {
         let mut reader = Reader { notation: self, cursor, symbols, operands: Operands::default() };
         pieces.iter().try_for_each(|&piece| reader.piece(piece))?;
+        let is_symbol = |value: &&Value| matches!(value, Value::Symbol(_));
+        if reader.operands.values.iter().filter(is_symbol).count() > 1 {
+            return Err(cursor.error("only one operand may be a symbol"));
+        }
         match reader.cursor.peek() {
             None => Ok(reader.operands),
             Some(b',') => Err(reader.cursor.error("too many operands for instruction")),
