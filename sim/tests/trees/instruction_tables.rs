@@ -136,5 +136,9 @@ fn rows(report: &str, printed_marker: &str) -> Vec<Row> {
             }
         }
     }
+    for throughput in stretches.iter_mut().filter_map(|row| row.figures.get_mut(2)) {
+        // llvm-mca 19 prints an eighth as 0.12, and llvm-mca 22 as 0.13.
+        *throughput = throughput.replace(".12", ".13").replace(".62", ".63");
+    }
     stretches
 }

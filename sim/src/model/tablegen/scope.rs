@@ -10,9 +10,9 @@ use super::Result;
 use crate::isa::InstructionSet;
 use crate::model::{Finding, FindingKind};
 
-/// Writes, or predicates, inside one another. Real models go about ten deep.
+/// Writes, or predicates, inside one another.
 const DEEPEST: usize = 200;
-/// Steps of following writes and testing predicates. Real models take under two million.
+/// Steps of following writes and testing predicates.
 const MOST_STEPS: usize = 50_000_000;
 
 pub(super) struct Scope<'r> {

@@ -204,9 +204,14 @@ fn mistakes_are_refused_with_their_line() {
 fn a_file_from_windows_gives_the_same_model_whatever_the_cpu() {
     let text = format!("{HEADER}def : InstRW<[Slow], (instrs ADD)>;\n");
     let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let dump = |text| open_text("mips", "p5600", text).unwrap().dump_model();
-    assert_eq!(dump(&saved), dump(&text));
-    assert!(dump(&text).contains("name: Toy"));
+    let file = tempfile::Builder::new().suffix(".td").tempfile().unwrap();
+    let dump = |text| {
+        fs::write(&file, text).unwrap();
+        open("mips", "p5600", file.path()).unwrap().dump_model()
+    };
+    let clean = dump(&text);
+    assert_eq!(dump(&saved), clean);
+    assert!(clean.contains("name: Toy"));
 }
 
 #[test]
