@@ -24,6 +24,9 @@ use crate::symbol::Symbol;
 use crate::syntax::{BodyId, Program};
 use crate::value::{RecordId, Value};
 
+/// By parameter; `None` takes the default.
+type ArgumentValues = Box<[Option<Value>]>;
+
 /// All that evaluation has produced so far.
 #[derive(Default)]
 pub(crate) struct Heap {
@@ -32,7 +35,7 @@ pub(crate) struct Heap {
     /// The records that statements defined, in order.
     pub defined: Vec<RecordId>,
     /// The records that values such as `Class<1>` stand for: one for equal arguments.
-    instances: FxHashMap<(BodyId, Box<[Option<Value>]>), RecordId>,
+    instances: FxHashMap<(BodyId, ArgumentValues), RecordId>,
     additions: Vec<Layer>,
     frames: Vec<Frame>,
     slots: Vec<Slot>,
