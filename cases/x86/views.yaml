@@ -124,3 +124,11 @@ flags: [-print-imm-hex]
 asm: |
   addq $-200, 64(%rdi)
   shll $5, %eax
+---
+# Zn4Int names one unit twice, and the table shows it so.
+name: group-with-a-repeated-member
+triple: x86_64-linux-gnu
+cpu: znver4
+flags: [-instruction-tables=full]
+asm: |
+  addq (%rdi), %rbx

@@ -1,6 +1,6 @@
 //! Groups mismatches by cause, and keeps a case for each group on disk.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::batch::{self, Batch, Comparer, Mismatch, Verdict};
@@ -11,7 +11,7 @@ use crate::compare::divergence::Divergence;
 use crate::error::Result;
 use crate::results::{Entry, Problem, Status};
 use crate::runner::{Goldens, Runner};
-use crate::subject::Job;
+use crate::subject::{Fault, Job};
 use crate::{files, interrupt};
 
 /// Shrinking is dear. Past this many, mismatches of one signature join its first group unseen.
@@ -24,6 +24,8 @@ pub(super) struct Findings<'a> {
     seed: u64,
     groups: Vec<Group>,
     shrinks: HashMap<Signature, usize>,
+    /// The shortest block for each way in which upstream has failed.
+    upstream_faults: BTreeMap<String, String>,
 }
 
 struct Group {
@@ -39,7 +41,14 @@ struct Group {
 
 impl<'a> Findings<'a> {
     pub fn new(comparer: Comparer<'a>, out: &'a Path, seed: u64) -> Self {
-        Self { comparer, out, seed, groups: Vec::new(), shrinks: HashMap::new() }
+        Self {
+            comparer,
+            out,
+            seed,
+            groups: Vec::new(),
+            shrinks: HashMap::new(),
+            upstream_faults: BTreeMap::new(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -75,6 +84,17 @@ impl<'a> Findings<'a> {
         Ok(())
     }
 
+    /// These are no findings, but whoever maintains upstream will want an example.
+    pub fn note_upstream_fault(&mut self, batch: &Batch, index: usize, fault: &Fault) {
+        let flags = batch.setup.job(String::new()).arguments().join(" ");
+        let example = format!("`{}` with {flags}", batch.blocks[index].join("; "));
+        let shortest =
+            self.upstream_faults.entry(format!("upstream {fault}")).or_insert(example.clone());
+        if example.len() < shortest.len() {
+            *shortest = example;
+        }
+    }
+
     /// Writes each case again, with all that is known of its group by now.
     pub fn finish(self) -> Result<Vec<Entry>> {
         let entry = |group: &Group| {
@@ -88,7 +108,12 @@ impl<'a> Findings<'a> {
             entry.note = Some(group.spread());
             Ok(entry)
         };
-        self.groups.iter().map(entry).collect()
+        let skipped = |(fault, example): (&String, &String)| {
+            let mut entry = Entry::new(fault);
+            entry.add_note(Status::Skipped, example);
+            Ok(entry)
+        };
+        self.groups.iter().map(entry).chain(self.upstream_faults.iter().map(skipped)).collect()
     }
 
     /// The name of the cause, the smallest job that shows it, and that job on one line.

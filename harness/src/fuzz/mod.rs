@@ -157,8 +157,14 @@ fn judge(
             DOCUMENTED
         }
         Verdict::Differs(mismatch) => findings.add(batch, index, mismatch).map(|()| DIFFER)?,
-        Verdict::NotCompared(Fault::Crashed(_)) => "crashed upstream",
-        Verdict::NotCompared(Fault::TimedOut(_)) => "timed out upstream",
+        Verdict::NotCompared(fault @ (Fault::Crashed(_) | Fault::TimedOut(_))) => {
+            findings.note_upstream_fault(batch, index, fault);
+            if matches!(fault, Fault::Crashed(_)) {
+                "crashed upstream"
+            } else {
+                "timed out upstream"
+            }
+        }
         Verdict::NotCompared(Fault::NotStarted(cause)) => return Err(Error::other(cause)),
         Verdict::NotCompared(Fault::Interrupted) => return Ok(None),
     }))
