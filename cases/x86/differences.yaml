@@ -30,3 +30,15 @@ known_divergence: llvm-mca knows only movsxd
 asm: |
   .intel_syntax noprefix
   movsx rax, esi
+---
+# Its groups of ports can never all be free at once. llvm-mca runs for ever, so it is not asked.
+name: model-deadlocks
+triple: x86_64-linux-gnu
+model:
+  extends: sapphirerapids
+iterations: 1
+expect:
+  exit_code: 1
+  stderr: waits for the resource SPRPort05
+asm: |
+  vcvtdq2phx (%r10), %xmm1 {%k2} {z}

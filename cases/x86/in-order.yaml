@@ -33,3 +33,14 @@ expect:
 asm: |
   imull %eax, %ebx
   shll $2, %ecx
+---
+# The shift is never retired, so the timeline's limit of 80 cycles does not hide its row.
+name: forgotten-row-starts-past-the-timeline
+triple: x86_64-linux-gnu
+cpu: atom
+iterations: 1
+views: [timeline]
+asm: |
+  sldtq %r11
+  psraw (%r15), %xmm13
+  vcomish %xmm20, %xmm27

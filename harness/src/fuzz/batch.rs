@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Cpu;
+use super::{Cpu, screen};
 use crate::subject::{Binary, Fault, Input, Job, Outcome, Output, Subject};
 
 /// Lines of assembly.
@@ -28,6 +28,8 @@ pub(super) enum Verdict {
     Differs(Mismatch),
     /// Upstream gave no answer, or the run was cut short.
     NotCompared(Fault),
+    /// It was kept from both programs, since upstream is likely to hang on it.
+    Withheld,
 }
 
 pub(super) struct Mismatch {
@@ -55,6 +57,17 @@ impl Setup<'_> {
 impl Comparer<'_> {
     /// A verdict per block.
     pub fn compare(&self, setup: &Setup, blocks: &[Block]) -> Vec<Verdict> {
+        let hangs = screen::hangs(setup, blocks);
+        let safe = blocks.iter().zip(&hangs).filter(|(_, hangs)| !**hangs);
+        let safe: Vec<_> = safe.map(|(block, _)| block.clone()).collect();
+        let mut verdicts = self.compare_together(setup, &safe).into_iter();
+        hangs
+            .iter()
+            .filter_map(|&hangs| if hangs { Some(Verdict::Withheld) } else { verdicts.next() })
+            .collect()
+    }
+
+    fn compare_together(&self, setup: &Setup, blocks: &[Block]) -> Vec<Verdict> {
         if blocks.len() <= 1 {
             return blocks.iter().map(|block| self.compare_alone(setup, block)).collect();
         }
@@ -68,7 +81,7 @@ impl Comparer<'_> {
                     stderr: String::new(),
                 };
                 (0..blocks.len())
-                    .map(|i| verdict(Ok(report(&ours, i)), Ok(report(&theirs, i))))
+                    .map(|i| self.verdict(Ok(report(&ours, i)), Ok(report(&theirs, i))))
                     .collect()
             }
             (Err(Fault::Interrupted), _) | (_, Err(Fault::Interrupted)) => {
@@ -78,7 +91,7 @@ impl Comparer<'_> {
             (Err(Fault::TimedOut(_)), _) | (_, Err(Fault::TimedOut(_))) => {
                 blocks.iter().map(|block| self.compare_alone(setup, block)).collect()
             }
-            (ours, theirs) => self.bisect(setup, blocks, verdict(ours, theirs)),
+            (ours, theirs) => self.bisect(setup, blocks, self.verdict(ours, theirs)),
         }
     }
 
@@ -87,14 +100,14 @@ impl Comparer<'_> {
     }
 
     pub fn compare_job(&self, job: &Job) -> Verdict {
-        verdict(self.subject.run(job), self.upstream.run(job))
+        self.verdict(self.subject.run(job), self.upstream.run(job))
     }
 
     /// Finds the blocks that made a whole batch fail.
     fn bisect(&self, setup: &Setup, blocks: &[Block], whole: Verdict) -> Vec<Verdict> {
         let (left, right) = blocks.split_at(blocks.len() / 2);
-        let mut verdicts = self.compare(setup, left);
-        verdicts.extend(self.compare(setup, right));
+        let mut verdicts = self.compare_together(setup, left);
+        verdicts.extend(self.compare_together(setup, right));
         // A mismatch that needs both halves is still a mismatch.
         if matches!(whole, Verdict::Differs(_))
             && verdicts.iter().all(|v| matches!(v, Verdict::Same))
@@ -103,22 +116,24 @@ impl Comparer<'_> {
         }
         verdicts
     }
-}
 
-fn verdict(ours: Outcome, theirs: Outcome) -> Verdict {
-    match (ours, theirs) {
-        (Err(fault @ (Fault::Interrupted | Fault::NotStarted(_))), _) => {
-            Verdict::NotCompared(fault)
+    fn verdict(&self, ours: Outcome, theirs: Outcome) -> Verdict {
+        match (ours, theirs) {
+            (Err(fault @ (Fault::Interrupted | Fault::NotStarted(_))), _) => {
+                Verdict::NotCompared(fault)
+            }
+            // mcasim must not crash even where upstream does. Another build of LLVM may.
+            (Err(fault), Err(_)) if matches!(self.subject, Subject::Builtin(_)) => {
+                let theirs = Output { exit_code: 1, stdout: String::new(), stderr: String::new() };
+                Verdict::Differs(Mismatch { ours: Err(fault), theirs })
+            }
+            (_, Err(fault)) => Verdict::NotCompared(fault),
+            (Ok(ours), Ok(theirs)) if !ours.succeeded() && !theirs.succeeded() => {
+                Verdict::BothRefuse
+            }
+            (Ok(ours), Ok(theirs)) if ours.matches(&theirs) => Verdict::Same,
+            (ours, Ok(theirs)) => Verdict::Differs(Mismatch { ours, theirs }),
         }
-        // The subject's own crash is a finding even where upstream crashes too.
-        (Err(fault), Err(_)) => {
-            let theirs = Output { exit_code: 1, stdout: String::new(), stderr: String::new() };
-            Verdict::Differs(Mismatch { ours: Err(fault), theirs })
-        }
-        (Ok(_), Err(fault)) => Verdict::NotCompared(fault),
-        (Ok(ours), Ok(theirs)) if !ours.succeeded() && !theirs.succeeded() => Verdict::BothRefuse,
-        (Ok(ours), Ok(theirs)) if ours.matches(&theirs) => Verdict::Same,
-        (ours, Ok(theirs)) => Verdict::Differs(Mismatch { ours, theirs }),
     }
 }
 

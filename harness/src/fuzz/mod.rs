@@ -8,7 +8,7 @@ mod screen;
 mod shrink;
 mod signature;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -52,6 +52,7 @@ impl Campaign<'_> {
         let comparer = Comparer { subject: self.subject, upstream: self.upstream };
         let mut findings = Findings::new(comparer, self.out, self.seed);
         let mut counts = BTreeMap::new();
+        let mut has_hung = HashSet::new();
         let bar = self.progress_bar();
         let mut numbers = self.batch_numbers().peekable();
         let has_time =
@@ -64,8 +65,17 @@ impl Campaign<'_> {
                 (comparer.compare(&batch.setup, &batch.blocks), batch)
             };
             for (verdicts, batch) in round.par_iter().map(compare).collect::<Vec<_>>() {
-                for (index, verdict) in verdicts.iter().enumerate() {
-                    if let Some(tally) = judge(&batch, index, verdict, &mut findings)? {
+                for (index, mut verdict) in verdicts.into_iter().enumerate() {
+                    // A timeout is dear, so each CPU has to bear out the forecast only once.
+                    if matches!(verdict, Verdict::Withheld)
+                        && !has_hung.contains(&batch.setup.cpu.name)
+                    {
+                        verdict = comparer.compare_alone(&batch.setup, &batch.blocks[index]);
+                        if matches!(verdict, Verdict::NotCompared(Fault::TimedOut(_))) {
+                            has_hung.insert(batch.setup.cpu.name.clone());
+                        }
+                    }
+                    if let Some(tally) = judge(&batch, index, &verdict, &mut findings)? {
                         let instructions = batch.blocks[index].len() as u64;
                         for (name, count) in
                             [(tally, 1), ("blocks", 1), ("instructions", instructions)]
@@ -150,6 +160,7 @@ fn judge(
 ) -> Result<Option<&'static str>> {
     Ok(Some(match verdict {
         Verdict::Same => AGREE,
+        Verdict::Withheld => "withheld as likely to hang upstream",
         Verdict::BothRefuse => "refused by both",
         Verdict::Differs(mismatch)
             if mismatch.is_documented(&batch.setup, &batch.blocks[index]) =>

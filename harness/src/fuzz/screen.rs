@@ -1,10 +1,13 @@
-//! Asks the simulator which lines are worth sending to upstream.
+//! Asks the simulator which lines and blocks are worth sending to upstream.
 
 use mcasim::Target;
 use mcasim::asm;
-use mcasim::engine::{self, Lowering};
+use mcasim::cli::Settings;
+use mcasim::engine::{self, Lowering, SimulationError};
+use mcasim::isa::Instruction;
+use mcasim::report::{self, UpstreamBug, Views};
 
-use super::batch;
+use super::batch::{self, Block, Setup};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fate {
@@ -16,19 +19,44 @@ pub(super) enum Fate {
 /// The fate of each line, in one run of the assembler, which may be another process.
 pub(super) fn fates<'a>(target: &Target, lines: impl Iterator<Item = &'a String>) -> Vec<Fate> {
     let blocks: Vec<_> = lines.map(|line| vec![line.clone()]).collect();
+    let mut lowering = Lowering::new(target, &engine::Options::default());
+    let mut fates = vec![Fate::Unreadable; blocks.len()];
+    for (index, instructions) in assemble(target, &blocks) {
+        let is_modelled = instructions.iter().all(|one| lowering.check(one).is_ok());
+        fates[index] = if is_modelled { Fate::Simulated } else { Fate::Unmodelled };
+    }
+    fates
+}
+
+/// For each block, whether llvm-mca is likely to run for ever on it: if its model deadlocks, or if
+/// it forgets an instruction that later loads and stores may have to wait for.
+pub(super) fn hangs(setup: &Setup, blocks: &[Block]) -> Vec<bool> {
+    let mut hangs = vec![false; blocks.len()];
+    let Ok(settings) = Settings::parse(setup.job(String::new()).flags) else { return hangs };
+    let options = settings.engine();
+    let mut lowering = Lowering::new(&setup.cpu.target, options);
+    for (index, mut instructions) in assemble(&setup.cpu.target, blocks) {
+        instructions.retain(|one| lowering.check(one).is_ok());
+        let block = lowering.lower(&instructions).ok().filter(|_| !instructions.is_empty());
+        hangs[index] =
+            block.is_some_and(|block| match report::simulate(&block, options, &Views::none()) {
+                Ok(report) => {
+                    !options.assume_no_alias
+                        && report.upstream_bugs.contains(&UpstreamBug::LostInstructions)
+                }
+                Err(error) => matches!(error, SimulationError::NoProgress { .. }),
+            });
+    }
+    hangs
+}
+
+/// The position and the instructions of each block of which any can be read.
+fn assemble(target: &Target, blocks: &[Block]) -> Vec<(usize, Vec<Instruction>)> {
     let mut options = asm::Options::default();
     options.skip_parse_failures = true;
     options.ignore_instruments = true;
-    let program = asm::assemble(target, "blocks", &batch::as_regions(&blocks), &options);
-
-    let mut lowering = Lowering::new(target, &engine::Options::default());
-    let mut fates = vec![Fate::Unreadable; blocks.len()];
-    for region in program.iter().flat_map(|program| &program.regions) {
-        let fate = region.name.parse().ok().and_then(|index: usize| fates.get_mut(index));
-        if let Some(fate) = fate.filter(|_| !region.instructions.is_empty()) {
-            let is_modelled = region.instructions.iter().all(|one| lowering.check(one).is_ok());
-            *fate = if is_modelled { Fate::Simulated } else { Fate::Unmodelled };
-        }
-    }
-    fates
+    let program = asm::assemble(target, "blocks", &batch::as_regions(blocks), &options);
+    let regions = program.into_iter().flat_map(|program| program.regions);
+    let regions = regions.filter(|region| !region.instructions.is_empty());
+    regions.filter_map(|region| Some((region.name.parse().ok()?, region.instructions))).collect()
 }

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
+use mcasim::isa::Architecture;
+
 use super::batch::{self, Mismatch, Setup};
+use super::knobs;
 use crate::figures::{Difference, Figures, Key};
 
 /// Figures of the machine, which no instruction changes.
@@ -76,15 +79,25 @@ impl Mismatch {
         self.symptoms().iter().any(|symptom| symptom.signature == *signature)
     }
 
-    /// When two producers of an operand tie, upstream's critical sequence names the one that lies
-    /// lower in its heap, which nothing else can reproduce.
+    /// Whether this is one of the differences that depend on the layout of upstream's heap, which
+    /// nothing else can reproduce.
     pub fn is_documented(&self, setup: &Setup, block: &[String]) -> bool {
-        let without_sequence = |report: &str| {
-            let (before, rest) = report.split_once("Critical sequence")?;
-            Some((before.to_string(), rest.split_once("Instruction Info:")?.1.to_string()))
+        let is_confined_to = |start: &str, end: &str| {
+            let rest = |report: &str| {
+                let (before, rest) = report.split_once(start)?;
+                Some([before, rest.split_once(end)?.1].concat())
+            };
+            let ours = self.ours.as_ref().ok().and_then(|ours| rest(&ours.stdout));
+            ours.is_some() && ours == rest(&self.theirs.stdout)
         };
-        let ours = self.ours.as_ref().ok().and_then(|ours| without_sequence(&ours.stdout));
-        ours.is_some() && ours == without_sequence(&self.theirs.stdout) && has_tie(setup, block)
+        // Of two producers that tie, the critical sequence names the one at the lower address.
+        if is_confined_to("Critical sequence", "Instruction Info:") {
+            return has_tie(setup, block);
+        }
+        // After a skip, a row takes the LMUL and SEW of what lay at its address before.
+        setup.cpu.target.architecture() == Architecture::RiscV
+            && setup.knobs.iter().any(|knob| knob == knobs::SKIP_UNMODELLED)
+            && is_confined_to("Instruction Info:", "Dynamic Dispatch")
     }
 }
 
