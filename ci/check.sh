@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 cargo fmt --all --check
 cargo fmt --manifest-path scripts/fuzz/Cargo.toml --check
-git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+git ls-files -z '*.sh' .ci/run ci/nightly | xargs -0 shellcheck
 cargo clippy --locked --workspace --all-targets -- -D warnings
 cargo test --locked
 cargo run --locked --quiet -p mcasim --example custom_pipeline

@@ -13,7 +13,7 @@ pub(crate) use expect::Expect;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::subject::{Input, Job, Model};
-use yaml::{Document, ModelSource};
+use yaml::{Document, ModelSource, Parsed};
 
 pub(crate) const EXTENSIONS: &[&str] = &["yaml", "yml"];
 
@@ -80,7 +80,8 @@ fn expand(
         return Err("`known_divergence` needs a reason".into());
     }
 
-    let mut flags = Vec::from_iter(document.iterations.map(|count| format!("-iterations={count}")));
+    let mut flags =
+        Vec::from_iter(document.iterations.map(|Parsed(count)| format!("-iterations={count}")));
     flags.extend(document.views.iter().flat_map(|listed| views::flags(&listed.0)));
     for words in &document.flags.0 {
         flags.extend(shell_words::split(words).map_err(|error| format!("`flags`: {error}"))?);

@@ -50,6 +50,10 @@ fn a_wrong_word_gets_its_line_and_the_nearest_right_one() {
 
 #[test]
 fn an_incomplete_or_contradictory_case_is_refused() {
+    check_error(
+        "asm: |\n\tnop",
+        "a.yaml:8: found a tab character where an indentation space is expected; YAML",
+    );
     check_error("", "a.yaml:5: a case needs `asm` or `file`");
     check_error("asm: nop\nfile: a.s", "a.yaml:5: a case takes `asm` or `file`, not both");
     check_error("file: missing.s", "a.yaml:5: missing.s: ");

@@ -26,7 +26,7 @@ pub(super) struct Document {
     pub model: Option<ModelSource>,
     pub asm: Option<String>,
     pub file: Option<PathBuf>,
-    pub iterations: Option<u64>,
+    pub iterations: Option<Parsed<u64>>,
     pub views: Option<OneOrMany<View>>,
     #[serde(default)]
     pub flags: OneOrMany<String>,
@@ -44,12 +44,7 @@ pub(super) fn documents(text: &str) -> Result<Vec<(usize, Document)>, Fault> {
         if let Some(start) = lines.iter().position(|line| has_content(line)) {
             let text = lines.concat();
             let document = unquoted::check_asm(&text)
-                .and_then(|()| {
-                    let fault = |error: mcasim::yaml::Error| {
-                        (error.line.unwrap_or(start + 1), error.message)
-                    };
-                    mcasim::yaml::from_str(&text).map_err(fault)
-                })
+                .and_then(|()| mcasim::yaml::from_str(&text).map_err(|e| explain(e, lines, start)))
                 .map_err(|(line, message)| (lines_before + line, message))?;
             documents.push((lines_before + start + 1, document));
         }
@@ -58,11 +53,22 @@ pub(super) fn documents(text: &str) -> Result<Vec<(usize, Document)>, Fault> {
     Ok(documents)
 }
 
+/// Names the cause where it cannot be seen. `start` is the position of the first key's line.
+fn explain(error: mcasim::yaml::Error, lines: &[&str], start: usize) -> Fault {
+    let number = error.line.unwrap_or(start + 1);
+    let hint = match lines.get(number.saturating_sub(1)) {
+        Some(line) if line.starts_with('\t') => "; YAML is indented with spaces, not tabs",
+        Some(line) if line.contains('\u{a0}') => "; this line has a no-break space",
+        _ => "",
+    };
+    (number, error.message + hint)
+}
+
 /// The text as a scalar that reads back the same, on one line and inside `[]` too.
 pub(super) fn scalar(text: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=+./".contains(c);
-    let reads_back = serde_yaml::from_str(text).ok() == Some(serde_yaml::Value::from(text));
-    if text.chars().all(is_plain) && reads_back {
+    let reads_back = || serde_yaml::from_str(text).ok() == Some(serde_yaml::Value::from(text));
+    if text.chars().all(is_plain) && reads_back() {
         text.into()
     } else {
         serde_json::Value::from(text).to_string()
