@@ -1,19 +1,16 @@
 //! Basic blocks as assembly text, from BHive's rows or from any binary.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use mcasim::Target;
 use walkdir::WalkDir;
 
 use crate::tool::Tool;
 
 /// Longer runs of a binary without a branch are cut.
 const MAX_BLOCK_LENGTH: usize = 64;
-/// `movabsq $0x5eb15eb15eb15eb1, %r15` parts one row's instructions from the next's.
-const SEPARATOR_BYTES: &str = "49bfb15eb15eb15eb15e";
-const SEPARATOR_VALUE: u64 = 0x5eb1_5eb1_5eb1_5eb1;
 
 /// Instructions, each on a line of its own.
 pub type Block = String;
@@ -48,24 +45,9 @@ pub fn as_regions(blocks: &[Block], first: usize) -> String {
     (first..).zip(blocks).map(region).collect()
 }
 
-/// A row is `hex bytes,frequency`.
 fn from_bhive(path: &Path) -> Result<Vec<Block>> {
-    let mut input = String::new();
-    for row in fs::read_to_string(path)?.lines() {
-        for hex in [row.split(',').next().unwrap_or_default(), SEPARATOR_BYTES] {
-            for pair in hex.as_bytes().chunks(2) {
-                input.extend(["0x", str::from_utf8(pair)?, " "]);
-            }
-        }
-        input.push('\n');
-    }
-    let arguments = ["--disassemble".into(), "-triple=x86_64".into()];
-    let listing =
-        Tool::llvm("llvm-mc")?.run(&arguments, &input)?.map_err(|error| anyhow!(error))?;
-    let lines: Vec<_> = listing.lines().filter(|line| line.trim() != ".text").collect();
-    let separator = format!("${SEPARATOR_VALUE}, %r15");
-    let rows = lines.split(|line| line.contains(&separator)).filter(|row| !row.is_empty());
-    Ok(rows.map(|row| row.join("\n") + "\n").collect())
+    let rows = mcacheck::corpus::read(&[path.into()], &Target::new("x86_64", "skylake", "")?)?;
+    Ok(rows.iter().map(|row| row.lines.join("\n") + "\n").collect())
 }
 
 fn from_binary(path: &Path) -> Result<Vec<Block>> {
