@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+/// These may lead to a file that the caller holds open.
+const STREAMS: [&str; 3] = ["/dev/stdout", "/dev/stderr", "/dev/fd"];
+
 /// Replaces the file at `path`, or leaves it as it was.
 ///
 /// # Errors
@@ -28,7 +31,8 @@ pub(super) enum OutputFile {
 impl OutputFile {
     pub fn create(path: &Path) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        let is_stream = STREAMS.iter().any(|stream| path.starts_with(stream));
+        if is_stream || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             return File::create(path).map(Self::Direct);
         }
         // A link stays a link, and its target is replaced.
