@@ -8,4 +8,9 @@ cargo fmt --manifest-path scripts/fuzz/Cargo.toml --check
 git ls-files -z '*.sh' .ci/run ci/nightly | xargs -0 shellcheck
 cargo clippy --locked --workspace --all-targets -- -D warnings
 cargo test --locked
-cargo run --locked --quiet -p mcasim --example custom_pipeline
+if command -v chromium >/dev/null; then
+    cargo test --locked --test integration page:: -- --ignored
+else
+    echo "skipped: the tests of the HTML page need chromium"
+fi
+"${CARGO_TARGET_DIR:-target}"/debug/examples/custom_pipeline

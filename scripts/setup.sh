@@ -3,12 +3,14 @@
 # Building and running mcasim and mcacheck needs none of it.
 set -euo pipefail
 
-usage='usage: scripts/setup.sh [upstream]
-  upstream  only llvm-mca-22 and llvm-mc-22, without what the pack generator needs'
+usage='usage: scripts/setup.sh [upstream | checks]
+  upstream  only llvm-mca-22 and llvm-mc-22, without what the pack generator needs
+  checks    those two, and the linter and browser that ci/check.sh uses'
 
 case "$*" in
   '') packages=(llvm-22 llvm-22-dev clang-22) ;;
   upstream) packages=(llvm-22) ;;
+  checks) packages=(llvm-22 shellcheck chromium) ;;
   -h | --help) echo "$usage"; exit 0 ;;
   *) echo "$usage" >&2; exit 2 ;;
 esac

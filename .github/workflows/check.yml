@@ -15,8 +15,6 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - name: Install LLVM 22
-        run: scripts/setup.sh upstream
-      - run: apt-get install --yes shellcheck
+      - run: scripts/setup.sh checks
       - run: rustup component add clippy rustfmt
       - run: ci/check.sh
