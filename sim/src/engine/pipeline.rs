@@ -54,10 +54,10 @@ pub(crate) fn simulate<L: Listener>(
         let backend = (dispatch, (ExecuteStage::default(), RetireStage));
         let queue = MicroOpQueueStage::new(options);
         let front_end = (queue.is_some() || custom.is_some()).then_some((queue, custom));
-        run.to_end(&mut core, (front_end, backend))
+        run.drive(&mut core, (front_end, backend))
     } else {
         let backend = InOrderIssueStage::new(&core, !options.fix_upstream_bugs);
-        run.to_end(&mut core, (custom, backend))
+        run.drive(&mut core, (custom, backend))
     }
 }
 
@@ -68,7 +68,7 @@ struct Run {
 
 impl Run {
     #[inline(never)]
-    fn to_end<'a, L: Listener>(
+    fn drive<'a, L: Listener>(
         mut self,
         core: &mut Core<'a, L>,
         mut stages: impl PipelineStage<'a, L>,
