@@ -72,7 +72,7 @@ impl<'a> Lexer<'a> {
         loop {
             self.offset += match self.rest() {
                 [b'\n' | b'\r', ..] => return,
-                [..=b' ', ..] => 1,
+                [0..=b' ', ..] => 1,
                 [0xef, 0xbb, 0xbf, ..] => 3,
                 _ => return,
             }
