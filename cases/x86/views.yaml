@@ -132,3 +132,14 @@ cpu: znver4
 flags: [-instruction-tables=full]
 asm: |
   addq (%rdi), %rbx
+---
+# The address needs both %al and %ah, which come in the same cycle.
+name: critical-sequence-names-the-first-result
+triple: x86_64-linux-gnu
+cpu: slm
+iterations: 3
+views: [bottleneck-analysis]
+asm: |
+  vcvttpd2udqs (%rax){1to2}, %xmm7
+  xorl %r11d, %r11d
+  {evex} divb %al

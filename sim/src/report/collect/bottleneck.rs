@@ -39,6 +39,8 @@ struct LateOperand {
     operand: Operand,
     producer: usize,
     register: Register,
+    /// Which of the producer's writes it is.
+    write: Option<usize>,
     cycles: u64,
     until: u64,
     is_tied: bool,
@@ -152,6 +154,15 @@ impl Waits {
     #[inline]
     fn note(&mut self, cycle: u64, new: LateOperand) {
         match &mut self.operand {
+            // Of two results of one instruction, as `%al` and `%ah` of a division, the first counts.
+            Some(old)
+                if (new.operand, new.until, new.producer)
+                    == (old.operand, old.until, old.producer) =>
+            {
+                if new.write < old.write {
+                    *old = LateOperand { is_tied: old.is_tied, ..new };
+                }
+            }
             Some(old) if (new.operand, new.until) <= (old.operand, old.until) => {
                 let is_tie = (new.operand, new.until) == (old.operand, old.until);
                 old.is_tied |= is_tie && cycle == self.dispatched;
@@ -205,9 +216,19 @@ impl Listener for BottleneckCollector<'_> {
                 if cycles > 0 =>
             {
                 let (producer, until) = (producer.index, cycle + cycles);
+                let writes = &self.block.instructions()[producer].writes;
+                let write = writes.iter().position(|write| write.register == register);
                 self.waits[consumer].note(
                     cycle,
-                    LateOperand { operand, producer, register, cycles, until, is_tied: false },
+                    LateOperand {
+                        operand,
+                        producer,
+                        register,
+                        write,
+                        cycles,
+                        until,
+                        is_tied: false,
+                    },
                 );
             }
             Detail::Issuing { instruction, busy, memory } if !self.is_graph_closed => {
