@@ -107,6 +107,9 @@ public:
 
   std::vector<MCInst> &instructions() { return Streamer->Instructions; }
 
+  /// As the directives have left them.
+  const FeatureBitset &features() const { return TargetParser->getSTI().getFeatureBits(); }
+
   /// A target parser reads the features once, and remembers a `movprfx`.
   void forgetTargetParser() { TargetParser.reset(); }
 
@@ -258,7 +261,7 @@ class Oracle {
     Out << '[';
     for (unsigned Opcode = 0; Opcode < Llvm.Opcodes->getNumOpcodes(); ++Opcode) {
       const MCInstrDesc &Desc = Llvm.Opcodes->get(Opcode);
-      Out << Comma << "[\"" << Llvm.Opcodes->getName(Opcode) << "\"," << toStringRef(Desc.isPseudo()) << ",[";
+      Out << Comma << '[' << toStringRef(Desc.isPseudo()) << ",[";
       for (auto [Index, Operand] : enumerate(Desc.operands())) {
         auto OrNull = [](int Value) { return Value < 0 ? "null" : itostr(Value); };
         Out << (Index ? ",[" : "[") << OrNull(Llvm.registerClass(Operand)) << ','
@@ -275,6 +278,15 @@ class Oracle {
     Out << '[';
     for (const SubtargetFeatureKV &Feature : Llvm.Subtarget->getAllProcessorFeatures())
       Out << Comma << "[\"" << Feature.Key << "\"," << Feature.Value << ']';
+    Out << ']';
+  }
+
+  static void listBits(const FeatureBitset &Bits, raw_ostream &Out) {
+    ListSeparator Comma(",");
+    Out << '[';
+    for (unsigned Bit = 0; Bit < Bits.size(); ++Bit)
+      if (Bits[Bit])
+        Out << Comma << Bit;
     Out << ']';
   }
 
@@ -314,6 +326,8 @@ public:
     Out << Current.Refusal;
     if (!Current.Refusal.empty())
       return;
+    if (Verb.contains('F'))
+      return listBits(Current.features(), Out);
     for (auto [Index, Inst] : enumerate(Current.instructions())) {
       if (Index)
         Out << NextInstruction;

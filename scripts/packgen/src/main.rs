@@ -31,6 +31,8 @@ enum Phase {
     Tables,
     /// How instructions are written and printed: syntax.pack
     Syntax,
+    /// Writes no pack: compares the built-in assemblers with LLVM's, and lists the opcodes that differ
+    Coverage(syntax::coverage::Options),
 }
 
 fn architecture(name: &str) -> Result<Architecture, String> {
@@ -51,6 +53,7 @@ fn main() -> Result<()> {
         match &phase {
             Phase::Tables => tables::generate(architecture, output)?,
             Phase::Syntax => syntax::generate(architecture, output)?,
+            Phase::Coverage(options) => syntax::coverage::measure(architecture, options)?,
         }
     }
     Ok(())

@@ -22,7 +22,8 @@ mod source;
 mod symbols;
 mod syntax;
 
-mod aarch64;
+#[doc(hidden)]
+pub mod aarch64;
 #[doc(hidden)]
 pub mod forms;
 #[doc(hidden)]
@@ -171,7 +172,7 @@ fn native_syntax<'a>(target: &'a Target, style: &Style) -> Option<Box<dyn Syntax
     match target.architecture() {
         Architecture::X86 => Some(x86::syntax(target, style)),
 
-        Architecture::AArch64 => None,
+        Architecture::AArch64 => Some(Box::new(aarch64::Parser::new(target, style))),
 
         Architecture::RiscV => Some(Box::new(riscv::Parser::new(target, style))),
 

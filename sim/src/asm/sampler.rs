@@ -23,7 +23,7 @@ fn source(target: &Target) -> Option<Box<dyn Source + '_>> {
     match target.architecture() {
         Architecture::X86 => Some(super::x86::source(target)),
 
-        Architecture::AArch64 => None,
+        Architecture::AArch64 => Some(Box::new(super::aarch64::Lines::new(target))),
 
         Architecture::RiscV => Some(Box::new(super::riscv::Samples::new(target))),
 

@@ -1,5 +1,8 @@
 //! Learns how each native instruction set is written. See docs/syntax.md.
 
+mod aarch64;
+pub mod coverage;
+mod learn;
 mod oracle;
 mod riscv;
 mod x86;
@@ -13,6 +16,7 @@ pub fn generate(architecture: Architecture, output: Output) -> Result<()> {
     let pack = match architecture {
         Architecture::X86 => x86::learn()?,
         Architecture::RiscV => riscv::learn()?,
+        Architecture::AArch64 => aarch64::learn()?,
         _ => return Ok(()),
     };
     output.write(architecture, "syntax.pack", &pack)

@@ -135,7 +135,6 @@ pub type Answer = Result<Vec<Emitted>, Refusal>;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Descriptor {
-    pub name: String,
     pub is_pseudo: bool,
     pub operands: Vec<OperandDescriptor>,
 }
@@ -175,6 +174,13 @@ impl Oracle {
     /// Every opcode, by number.
     pub fn opcodes(&mut self) -> Result<Vec<Descriptor>> {
         self.0.ask_json("opcodes")
+    }
+
+    /// The feature bits that the parser has after some directives.
+    pub fn features_after(&mut self, program: &str) -> Result<Vec<u16>> {
+        let Request(mut request) = Setup::default().assemble(program);
+        request.insert(1, 'F');
+        self.0.ask_json(&request)
     }
 
     /// The name and bit of every feature.

@@ -1,1 +1,17 @@
-//! Instruction forms learned from LLVM. Shared with the pack generator; not a stable API.
+//! Learned syntax: what a line means, and how it prints. Shared with the pack generator.
+//!
+//! A lexer turns a line into a *shape*, which is its text without the register numbers and
+//! constants, and the *values* that were taken out, one per *slot*. Each shape has a list of
+//! *forms*. The first form whose domains hold the values gives the opcode, the operands and the
+//! text. Nothing here knows an instruction set.
+
+mod form;
+mod function;
+mod store;
+mod text;
+
+pub use form::{Clause, Form, Layout, OperandRule, Requirement, STYLES};
+pub use function::{Binding, Domain, Function, Lists, Run, Values};
+pub use store::Tables;
+pub(crate) use store::{Forms, Match};
+pub use text::{Piece, Radix, Text};

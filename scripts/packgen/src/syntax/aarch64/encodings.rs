@@ -1,0 +1,96 @@
+//! The first lines to learn from: what the disassembler prints for encodings near each opcode's.
+
+use anyhow::Result;
+use mcasim::Target;
+use mcasim::asm::aarch64::{STAND_INS, ShapeReader};
+use mcasim::isa::{Instruction, Opcode, Operand};
+use rustc_hash::FxHashSet;
+
+use crate::syntax::learn::only;
+use crate::syntax::oracle::{Oracle, Setup};
+
+/// Hints, barriers and writes to the processor state differ in these bits of this encoding.
+const HINT_SPACE: (u32, std::ops::Range<u32>) = (0xd500_001f, 5..19);
+/// Where the 5-bit register fields start.
+const REGISTER_FIELDS: [u32; 4] = [0, 5, 10, 16];
+
+pub fn lines(oracle: &mut Oracle, target: &Target, features: &[u16]) -> Result<Vec<String>> {
+    let setup = Setup { features: only(features), ..Setup::default() };
+    let mut lines = system_lines();
+    let mut reader = ShapeReader::new(target);
+    let (mut known, mut tried) = (FxHashSet::default(), FxHashSet::default());
+    let mut words = one_per_opcode(oracle, target, &setup)?;
+    let (hint, bits) = HINT_SPACE;
+    words.extend((0..1 << bits.len()).map(|fields| hint | fields << bits.start));
+    while !words.is_empty() {
+        words.retain(|&word| tried.insert(word));
+        let answers = oracle.ask(words.iter().map(|word| setup.decode(&word.to_le_bytes())))?;
+        for (word, answer) in std::mem::take(&mut words).into_iter().zip(answers) {
+            for mut decoded in answer.into_iter().flatten() {
+                let line = decoded.texts.remove(0);
+                if let Some((shape, _)) = reader.read(&line)
+                    && !shape.contains('^')
+                    && known.insert((shape.to_owned(), decoded.instruction.opcode))
+                {
+                    words.extend(neighbours(word));
+                    lines.push(line);
+                }
+            }
+        }
+    }
+    Ok(lines)
+}
+
+/// The encoding of each opcode with distinct registers and small constants.
+fn one_per_opcode(oracle: &mut Oracle, target: &Target, setup: &Setup) -> Result<Vec<u32>> {
+    let setup = Setup { styles: Vec::new(), encode: true, ..setup.clone() };
+    let mut requests = Vec::new();
+    for (descriptor, opcode) in
+        oracle.opcodes()?.iter().zip(0..).filter(|(each, _)| !each.is_pseudo)
+    {
+        for constant in [0, 1] {
+            let operands = descriptor.operands.iter().enumerate().map(|(position, operand)| {
+                let Some(class) = operand.register_class else {
+                    return Operand::Immediate(constant);
+                };
+                let members = &target.isa().register_classes()[class.into()].members;
+                Operand::Register(
+                    members[(operand.tied_to.unwrap_or(position) + 1) % members.len()],
+                )
+            });
+            requests.push(setup.print(&Instruction::new(Opcode(opcode), operands)));
+        }
+    }
+    let encoded = oracle.ask(requests)?.into_iter().flatten().flatten();
+    Ok(encoded.filter_map(|each| Some(u32::from_le_bytes(each.bytes.try_into().ok()?))).collect())
+}
+
+/// One bit away, or with a register that tends to select an alias.
+fn neighbours(word: u32) -> impl Iterator<Item = u32> {
+    (0..32).map(move |bit| word ^ 1 << bit).chain(REGISTER_FIELDS.map(|field| word | 31 << field))
+}
+
+/// Every system operation, whose aliases are too scattered to be found bit by bit, and one line for
+/// each way to reach a system register.
+fn system_lines() -> Vec<String> {
+    let register = STAND_INS[2];
+    let mut lines = vec![
+        format!("mrs x1, {register}"),
+        format!("msr {register}, x1"),
+        format!("mrrs x2, x3, {register}"),
+        format!("msrr {register}, x2, x3"),
+    ];
+    for bits in 0..1 << 14 {
+        let operation =
+            format!("#{}, c{}, c{}, #{}", bits >> 11, bits >> 7 & 15, bits >> 3 & 15, bits & 7);
+        lines.extend([
+            format!("sys {operation}"),
+            format!("sys {operation}, x1"),
+            format!("sysl x1, {operation}"),
+            format!("sysp {operation}"),
+            format!("sysp {operation}, x2, x3"),
+            format!("sysp {operation}, xzr, xzr"),
+        ]);
+    }
+    lines
+}

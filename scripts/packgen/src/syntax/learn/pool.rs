@@ -1,0 +1,105 @@
+//! What forms share, each stored once.
+
+use std::hash::Hash;
+use std::ops::Index;
+
+use mcasim::asm::forms::{Form, Layout, Lists, Piece, Requirement, Tables};
+use mcasim::pack::PackWriter;
+use rustc_hash::FxHashMap;
+
+use super::Observation;
+
+pub struct Interner<T> {
+    rows: Vec<T>,
+    numbers: FxHashMap<T, u32>,
+}
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Self { rows: Vec::new(), numbers: FxHashMap::default() }
+    }
+}
+
+impl<T: Clone + Eq + Hash> Interner<T> {
+    pub fn add(&mut self, row: T) -> u32 {
+        *self.numbers.entry(row).or_insert_with_key(|row| {
+            self.rows.push(row.clone());
+            self.rows.len() as u32 - 1
+        })
+    }
+}
+
+impl<T> Index<u32> for Interner<T> {
+    type Output = T;
+
+    fn index(&self, number: u32) -> &T {
+        &self.rows[number as usize]
+    }
+}
+
+#[derive(Default)]
+pub struct Pool {
+    pub requirements: Interner<Requirement>,
+    pub(super) layouts: Interner<Layout>,
+    pub(super) mnemonics: Interner<String>,
+    pub(super) templates: Interner<Vec<Piece>>,
+    pub(super) numbers: Interner<Vec<i64>>,
+    pub(super) names: Interner<Vec<String>>,
+}
+
+impl Pool {
+    /// Whether the form says what LLVM said, or `None` if it does not take the values.
+    pub(super) fn agrees(
+        &self,
+        form: &Form,
+        values: &[i64],
+        seen: Option<&Observation>,
+    ) -> Option<bool> {
+        let layout = &self.layouts[form.layout];
+        let binding = layout.bind(values, self).ok()?;
+        let Some(seen) = seen else { return Some(false) };
+        let mut text = String::new();
+        let texts_agree = form.texts.iter().zip(&seen.texts).all(|(ours, theirs)| {
+            text.clone_from(&self.mnemonics[ours.mnemonic]);
+            for piece in &self.templates[ours.template] {
+                piece.write(&binding, seen.symbol(), self, &mut text);
+            }
+            text == *theirs
+        });
+        Some(texts_agree && layout.instruction(form.opcode, &binding, self) == seen.instruction)
+    }
+
+    /// `shapes` must be sorted.
+    pub fn write(&self, shapes: &[(String, Vec<Form>)], pack: &mut PackWriter) {
+        let mut shapes_of_opcodes: Vec<Vec<u32>> = Vec::new();
+        for ((_, forms), shape) in shapes.iter().zip(0..) {
+            for form in forms.iter().flat_map(Form::with_fallbacks) {
+                let opcode = usize::from(form.opcode.0);
+                shapes_of_opcodes.resize(shapes_of_opcodes.len().max(opcode + 1), Vec::new());
+                shapes_of_opcodes[opcode].push(shape);
+                shapes_of_opcodes[opcode].dedup();
+            }
+        }
+        let tables = Tables {
+            shapes,
+            layouts: &self.layouts.rows,
+            requirements: &self.requirements.rows,
+            mnemonics: &self.mnemonics.rows,
+            templates: &self.templates.rows,
+            numbers: &self.numbers.rows,
+            names: &self.names.rows,
+            shapes_of_opcodes: &shapes_of_opcodes,
+        };
+        tables.write(pack);
+    }
+}
+
+impl Lists for Pool {
+    fn numbers(&self, list: u32) -> &[i64] {
+        &self.numbers[list]
+    }
+
+    fn names(&self, list: u32) -> &[String] {
+        &self.names[list]
+    }
+}

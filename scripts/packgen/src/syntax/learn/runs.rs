@@ -1,0 +1,132 @@
+//! Ranges of constants too long to try in full, along which every column grows evenly.
+
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use mcasim::asm::forms::Run;
+
+use super::sweep::Sweep;
+use super::{Observation, Universe};
+
+/// Anything shorter is left to the families, which try each value.
+const MIN_COUNT: u64 = 100;
+/// So is anything that stays this close to zero.
+const NEAR_ZERO: u64 = 256;
+
+/// The runs, of lines like `centre`, through `start` and the witnesses.
+pub(super) async fn find(
+    sweep: &mut Sweep<'_, '_>,
+    start: i64,
+    universe: &Universe,
+    centre: &Observation,
+) -> Vec<Run> {
+    let mut runs: Vec<Run> = Vec::new();
+    for &witness in universe.witnesses.members.iter().chain([&start]) {
+        let alike = sweep.seen[&witness].clone().filter(|seen| seen.signature == centre.signature);
+        let Some(seen) = alike.filter(|_| runs.iter().all(|run| run.position(witness).is_none()))
+        else {
+            continue;
+        };
+        for &step in &universe.steps {
+            if let Some(run) = through(sweep, witness, &seen, step, universe).await
+                && run.count() >= MIN_COUNT
+                && run.first.unsigned_abs().max(run.last.unsigned_abs()) > NEAR_ZERO
+            {
+                runs.push(run);
+                break;
+            }
+        }
+    }
+    runs
+}
+
+async fn through(
+    sweep: &mut Sweep<'_, '_>,
+    origin: i64,
+    seen: &Rc<Observation>,
+    step: u64,
+    universe: &Universe,
+) -> Option<Run> {
+    let bounds = universe.bounds.clone().unwrap_or(i64::MIN..=i64::MAX);
+    let mut slope = Slope { origin, step, bounds, at_origin: seen.clone(), changes: Vec::new() };
+    let mut neighbour = None;
+    for direction in [1, -1] {
+        let Some(value) = slope.value(direction) else { continue };
+        sweep.observe(&[value]).await;
+        if let Some(next) =
+            sweep.seen[&value].clone().filter(|next| next.signature == seen.signature)
+        {
+            neighbour = Some((direction as i64, next));
+            break;
+        }
+    }
+    let (direction, next) = neighbour?;
+    let change =
+        |column| Some(next.cell(column).number()?.wrapping_sub(seen.cell(column).number()?));
+    slope.changes =
+        seen.columns().map(|column| change(column).map(|by| by.wrapping_mul(direction))).collect();
+    Some(Run { first: slope.end(sweep, -1).await, last: slope.end(sweep, 1).await, step })
+}
+
+/// A guess that each step adds the same to each column.
+struct Slope {
+    origin: i64,
+    step: u64,
+    bounds: RangeInclusive<i64>,
+    at_origin: Rc<Observation>,
+    /// `None` for a column that is not a number, which must then stay as it is.
+    changes: Vec<Option<i64>>,
+}
+
+impl Slope {
+    fn value(&self, steps: i128) -> Option<i64> {
+        (i128::from(self.origin) + steps * i128::from(self.step))
+            .try_into()
+            .ok()
+            .filter(|value| self.bounds.contains(value))
+    }
+
+    fn predicts(&self, value: i64, seen: Option<&Observation>) -> bool {
+        let steps = ((i128::from(value) - i128::from(self.origin)) / i128::from(self.step)) as i64;
+        let follows = |seen: &Observation, column: usize| {
+            let (start, cell) = (self.at_origin.cell(column), seen.cell(column));
+            match start.number().zip(self.changes[column]) {
+                Some((start, change)) => {
+                    cell.number() == Some(start.wrapping_add(change.wrapping_mul(steps)))
+                }
+                None => cell == start,
+            }
+        };
+        seen.is_some_and(|seen| {
+            seen.signature == self.at_origin.signature
+                && seen.columns().all(|column| follows(seen, column))
+        })
+    }
+
+    async fn holds_at(&self, sweep: &mut Sweep<'_, '_>, steps: i128) -> bool {
+        let Some(value) = self.value(steps) else { return false };
+        sweep.observe(&[value]).await;
+        self.predicts(value, sweep.seen[&value].as_deref())
+    }
+
+    /// Gallops and bisects, then stops short of any other answer that contradicts the guess.
+    async fn end(&self, sweep: &mut Sweep<'_, '_>, direction: i128) -> i64 {
+        let (mut good, mut bad) = (0, 1);
+        while self.holds_at(sweep, direction * bad).await {
+            (good, bad) = (bad, 2 * bad);
+        }
+        while bad - good > 1 {
+            let middle = (good + bad) / 2;
+            *if self.holds_at(sweep, direction * middle).await { &mut good } else { &mut bad } =
+                middle;
+        }
+        let outward: Box<dyn Iterator<Item = _>> = match direction {
+            1 => Box::new(sweep.seen.range(self.origin..)),
+            _ => Box::new(sweep.seen.range(..=self.origin).rev()),
+        };
+        let in_step =
+            outward.filter(|(value, _)| value.abs_diff(self.origin).is_multiple_of(self.step));
+        let agreeing = in_step.take_while(|(value, seen)| self.predicts(**value, seen.as_deref()));
+        agreeing.last().map_or(self.origin, |(&value, _)| value)
+    }
+}
