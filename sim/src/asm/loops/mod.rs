@@ -51,9 +51,9 @@ pub(super) fn regions(
         let body = read(script, function, is_chosen, reader, &mut source_lines, log)?;
         let parts = match options.loops {
             true => loops(target, function.name, &body, &source_lines),
-            false => vec![((0..body.instructions.len()).collect(), None)],
+            false => vec![(None, (0..body.instructions.len()).collect())],
         };
-        for (members, found_loop) in parts.into_iter().filter(|(members, _)| !members.is_empty()) {
+        for (found_loop, members) in parts.into_iter().filter(|(_, members)| !members.is_empty()) {
             let name = found_loop.as_ref().map_or_else(|| function.name.into(), name);
             let mut region = Region { found_loop, ..Region::with_capacity(name, members.len()) };
             for member in members {
@@ -101,7 +101,7 @@ fn loops(
     function: &str,
     body: &Body,
     source_lines: &SourceLines,
-) -> Vec<(Vec<usize>, Option<Loop>)> {
+) -> Vec<(Option<Loop>, Vec<usize>)> {
     let flows = flow::classify(target, &body.instructions);
     let destination = |index: usize| body.labels.get(flows[index].label()?);
     let graph = Graph::new(&flows, |index| Some(destination(index)?.0));
@@ -126,10 +126,7 @@ fn loops(
     let is_halt =
         |members: &[usize]| matches!(members, &[it] if matches!(flows[it], Flow::Jump(_)));
     let loops = cycles::innermost(&graph).into_iter().filter(|members| !is_halt(members));
-    loops
-        .map(|members| (describe(&members), members))
-        .map(|(it, members)| (members, Some(it)))
-        .collect()
+    loops.map(|members| (Some(describe(&members)), members)).collect()
 }
 
 /// Such as `saxpy:.L3 (kernels.c:4)`.

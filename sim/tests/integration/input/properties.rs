@@ -1,3 +1,4 @@
+use mcasim::asm::Sampler;
 use quickcheck::{Arbitrary, Gen, QuickCheck};
 
 use super::*;
@@ -64,4 +65,28 @@ fn mutated_input_gives_instructions_or_an_error_and_never_a_panic() {
         }
     }
     seeded(600).quickcheck(property as fn(_, _, _) -> _);
+}
+
+#[test]
+fn print_then_parse_gives_the_same_instruction() {
+    fn property(seed: u64, hex_immediates: bool) {
+        let options =
+            options(|it| (it.hex_immediates, it.ignore_instruments) = (hex_immediates, true));
+        for (triple, cpu) in [X86, RISCV] {
+            let target = Target::new(triple, cpu, "").unwrap();
+            let read = |text: &str| {
+                asm::assemble(&target, "in.s", text, &options).unwrap().regions.remove(0)
+            };
+            let mut sampler = Sampler::new(&target, seed).unwrap();
+            // LLVM prints an x86 byte without its sign, and drops the `.s` that picks an encoding.
+            let is_lossy =
+                |text: &str| triple == X86.0 && (text.contains("$-") || text.contains(".s "));
+            let samples = std::iter::repeat_with(|| sampler.any()).filter(|it| !is_lossy(&it.text));
+            for sample in samples.take(50) {
+                let printed = read(&sample.text).lines.remove(0).text;
+                assert_eq!(read(&printed).instructions, [sample.instruction], "{}", sample.text);
+            }
+        }
+    }
+    seeded(10).quickcheck(property as fn(_, _));
 }
