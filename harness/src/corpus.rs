@@ -8,6 +8,7 @@ use mcasim::asm::{self, Assembler};
 use mcasim::isa::Architecture;
 
 use crate::error::{Error, Result};
+use crate::output::terminal::{YELLOW, say};
 use crate::{files, process};
 
 const EXTENSIONS: &[&str] = &["csv", "s", "asm"];
@@ -80,25 +81,31 @@ fn bhive(path: &Path, text: &str, target: &Target) -> Result<Vec<Block>> {
         }
         rows.extend((!hex.is_empty()).then_some((number, hex)));
     }
-    let blocks = disassemble(rows.iter().map(|&(_, hex)| hex))?;
-    if blocks.len() != rows.len() {
-        return Err(Error::other(format!("{}: a row ends inside an instruction", path.display())));
+    let decoded = disassemble(rows.iter().map(|&(_, hex)| hex))?;
+    if decoded.len() != rows.len() {
+        return Err(Error::other(format!("{}: llvm-mc lost track of the rows", path.display())));
     }
-    let block =
-        |((number, _), lines)| Block { name: format!("{}:{number}", path.display()), lines };
-    Ok(rows.into_iter().zip(blocks).map(block).filter(|block| !block.lines.is_empty()).collect())
+    let mut blocks = Vec::new();
+    for ((number, _), lines) in rows.into_iter().zip(decoded) {
+        let name = format!("{}:{number}", path.display());
+        match lines {
+            Some(lines) => blocks.push(Block { name, lines }),
+            // BHive itself has such rows.
+            None => say(YELLOW, "warning", format!("{name}: skipped, as it is not x86-64 code")),
+        }
+    }
+    Ok(blocks)
 }
 
-fn disassemble<'a>(rows: impl Iterator<Item = &'a str>) -> Result<Vec<Vec<String>>> {
+/// The instructions of each row, or `None` if some of its bytes are no instruction.
+fn disassemble<'a>(rows: impl Iterator<Item = &'a str>) -> Result<Vec<Option<Vec<String>>>> {
     let llvm_mc = Assembler::LlvmMc
         .llvm_mc()
         .map_err(|error| Error::other(format!("BHive rows need a disassembler: {error}")))?;
     let mut input = String::new();
-    for hex in rows.flat_map(|row| [row, SEPARATOR_BYTES]) {
-        (0..hex.len())
-            .step_by(2)
-            .for_each(|start| input.extend(["0x", &hex[start..start + 2], " "]));
-        input.push('\n');
+    for row in rows {
+        // No instruction reaches across a bracket.
+        input.extend([bracketed(row), bracketed(SEPARATOR_BYTES), "\n".into()]);
     }
     let arguments = ["--disassemble".into(), "-triple=x86_64".into()];
     let output = process::run(&llvm_mc, &arguments, &input, DISASSEMBLER_TIMEOUT)
@@ -107,12 +114,23 @@ fn disassemble<'a>(rows: impl Iterator<Item = &'a str>) -> Result<Vec<Vec<String
     let (mut blocks, mut lines) = (Vec::new(), Vec::new());
     for line in output.stdout.lines().map(|line| one_line(line.split('#').next().unwrap_or(line))) {
         if line.ends_with(SEPARATOR_TEXT) {
-            blocks.push(std::mem::take(&mut lines));
+            blocks.push(Some(std::mem::take(&mut lines)));
         } else if !line.is_empty() && !line.starts_with('.') {
             lines.push(line);
         }
     }
+    let faulty = output.stderr.lines().filter_map(|line| {
+        line.strip_prefix("<stdin>:")?.split(':').next()?.parse::<usize>().ok()?.checked_sub(1)
+    });
+    for row in faulty {
+        blocks.get_mut(row).map(Option::take);
+    }
     Ok(blocks)
+}
+
+fn bracketed(hex: &str) -> String {
+    let bytes = (0..hex.len()).step_by(2).flat_map(|start| [" 0x", &hex[start..start + 2]]);
+    format!("[{} ]", bytes.collect::<String>())
 }
 
 fn one_line(text: &str) -> String {

@@ -16,6 +16,7 @@ macro_rules! trials {
 mod cases;
 #[cfg(unix)]
 mod commands;
+mod corpus;
 mod properties;
 
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
     }
     let arguments = libtest_mimic::Arguments::from_args();
     let mut trials = cases::trials(&arguments);
+    trials.extend(corpus::trials());
     trials.extend(properties::trials());
     #[cfg(unix)]
     trials.extend(commands::trials());

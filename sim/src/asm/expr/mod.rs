@@ -8,8 +8,6 @@ use std::fmt::{self, Display, Formatter, Write};
 pub(crate) use operator::{BinaryOperator, UnaryOperator};
 pub(crate) use parser::{constant, parse, parse_primary};
 
-use crate::isa::Operand;
-
 /// A relocation modifier such as `:lo12:` or `%hi(...)` always covers a whole operand, so the
 /// instruction set reads and prints it around an expression.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,10 +33,6 @@ impl Expr {
             Self::Constant(value) => Some(*value),
             _ => None,
         }
-    }
-
-    pub fn operand(&self) -> Operand {
-        self.as_constant().map_or(Operand::Expression, Operand::Immediate)
     }
 
     /// The leftmost symbol.
