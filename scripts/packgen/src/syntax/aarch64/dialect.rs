@@ -80,7 +80,7 @@ fn integers(bounds: RangeInclusive<i64>) -> Universe {
     let mut families = vec![
         window(0..=4, &[]),
         window(5..=16, &[5, 6, 8, 12, 16]),
-        window(17..=32, &[17, 24, 32]),
+        window(17..=32, &[17, 18, 24, 32]),
         window(33..=64, &[33, 48, 63, 64]),
         window(65..=128, &[72, 96, 127]),
         window(129..=256, &[144, 192, 255]),
@@ -115,7 +115,14 @@ fn integers(bounds: RangeInclusive<i64>) -> Universe {
         special: vec![0],
         witnesses: window(
             witnesses,
-            &[PLAIN_NUMBER << 2, PLAIN_NUMBER << 3, 48 << 4, PLAIN_NUMBER << 8],
+            &[
+                PLAIN_NUMBER << 2,
+                -PLAIN_NUMBER << 2,
+                PLAIN_NUMBER << 3,
+                48 << 4,
+                PLAIN_NUMBER << 8,
+                PLAIN_NUMBER << 12,
+            ],
         ),
         steps: SHIFTS
             .iter()

@@ -218,6 +218,21 @@ impl Region {
                 moving.iter().map(|&axis| (axis, self.axes[axis].any(rng))).collect();
             lines.push(self.line(&moves));
         }
+        lines.extend(self.ways_out_of_a_corner(slots));
+        lines
+    }
+
+    /// A constant may be stuck only while another is at its limit, as a bit field's width is.
+    fn ways_out_of_a_corner(&self, slots: &[&Universe]) -> Vec<Values> {
+        let (stuck, moving): (Vec<_>, Vec<_>) = (0..self.axes.len())
+            .filter(|&axis| !slots[self.axes[axis].slots[0]].is_register)
+            .partition(|&axis| self.axes[axis].points.len() == 1);
+        let mut lines = Vec::new();
+        for (stuck, moving) in stuck.iter().flat_map(|&a| moving.iter().map(move |&b| (a, b))) {
+            let next = self.base[self.axes[stuck].slots[0]].wrapping_add(1);
+            let lowest = self.axes[moving].points.keys().next();
+            lines.extend(lowest.map(|&lowest| self.line(&[(moving, lowest), (stuck, next)])));
+        }
         lines
     }
 
