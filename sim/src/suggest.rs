@@ -12,12 +12,27 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     }
     let name = name.to_lowercase();
     let most_edits = name.len().div_ceil(3);
+    // Each edit brings at most one letter and takes one away, which rules most names out quickly.
+    let own_letters = letters(&name);
+    let has_like_letters = |other: u64| {
+        [own_letters & !other, other & !own_letters]
+            .iter()
+            .all(|odd| odd.count_ones() as usize <= most_edits)
+    };
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= most_edits)
+        .filter(|candidate| has_like_letters(letters(candidate)))
         .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
         .min()
         .and_then(|(edits, candidate)| (edits <= most_edits).then_some(candidate))
+}
+
+/// A bit for each ASCII character in the name, whatever its case. Some share one.
+fn letters(name: &str) -> u64 {
+    name.bytes()
+        .filter(u8::is_ascii)
+        .fold(0, |set, byte| set | 1 << (byte.to_ascii_uppercase() % 64))
 }
 
 /// Such as ``unknown key `cpus`; did you mean `cpu`?``. Where no name is near, one that contains

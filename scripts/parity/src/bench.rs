@@ -1,10 +1,13 @@
 //! `parity bench`. docs/performance.md has the method.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use mcasim::engine::{Lowering, Options};
+use mcasim::{Target, asm};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use parity::blocks::{self, Block, as_regions};
@@ -35,6 +38,11 @@ const CPUS: [(&str, &str); 5] = [
     (AARCH64, "cortex-a55"),
 ];
 
+const BLOCKS: usize = 1000;
+const ROUNDS: usize = 3;
+/// mcasim's runs are short, so each round takes the mean of several.
+const OWN_RUNS: u32 = 5;
+
 struct Work {
     name: &'static str,
     processes: usize,
@@ -54,7 +62,7 @@ const WORK: [Work; 5] = [
     Work {
         name: "1,000 blocks as regions",
         processes: 1,
-        blocks_per_process: 1000,
+        blocks_per_process: BLOCKS,
         flags: &[],
         own_flags: &[],
     },
@@ -86,40 +94,60 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
     let (upstream, mcasim) = (Tool::llvm("llvm-mca")?, Tool::mcasim(arguments.mcasim.as_deref())?);
     let x86 = blocks::load(&arguments.x86, arguments.seed)?;
     let aarch64 = blocks::load(&arguments.aarch64, arguments.seed)?;
-    ensure!(x86.len().min(aarch64.len()) >= 1000, "each instruction set needs 1,000 blocks");
+    let sources = |triple| if triple == X86 { &x86 } else { &aarch64 };
+    let supported = CPUS.iter().map(|&(triple, cpu)| supported(sources(triple), triple, cpu));
+    let supported = supported.collect::<Result<Vec<_>>>()?;
 
     println!("| Work | {} | Geometric mean |", CPUS.map(|(_, cpu)| cpu).join(" | "));
     println!("|{}", " --- |".repeat(CPUS.len() + 2));
-    let mut differences = Vec::new();
+    let mut differences = BTreeSet::new();
     for work in &WORK {
         print!("| {} |", work.name);
         let mut product = 1.0;
-        for (triple, cpu) in CPUS {
-            let blocks = if triple == X86 { &x86 } else { &aarch64 };
+        for ((triple, cpu), blocks) in CPUS.into_iter().zip(&supported) {
             let (mut theirs, mut ours) = (0.0, 0.0);
             for batch in blocks.chunks(work.blocks_per_process).take(work.processes) {
                 let (input, flags) = (as_regions(batch, 0), flags(triple, cpu, work.flags));
-                let (expected, their_seconds) = time(&upstream, &flags, &input)?;
-                let own_flags =
-                    flags.into_iter().chain(work.own_flags.iter().map(|&flag| flag.into()));
-                let (actual, our_seconds) = time(&mcasim, &own_flags.collect::<Vec<_>>(), &input)?;
-                (theirs, ours) = (theirs + their_seconds, ours + our_seconds);
-                differences.extend((actual != expected).then_some((work.name, cpu)));
+                let own_flags = work.own_flags.iter().map(|&flag| flag.into());
+                let own_flags: Vec<_> = flags.iter().cloned().chain(own_flags).collect();
+                // The two take turns, so that a busy spell of the machine slows both.
+                for _ in 0..ROUNDS {
+                    let (expected, their_seconds) = time(&upstream, &flags, &input, 1)?;
+                    let (actual, our_seconds) = time(&mcasim, &own_flags, &input, OWN_RUNS)?;
+                    (theirs, ours) = (theirs + their_seconds, ours + our_seconds);
+                    differences.extend((actual != expected).then_some((work.name, cpu)));
+                }
             }
             product *= theirs / ours;
-            print!(" {:.0}x ({:.1} ms) |", theirs / ours, 1e3 * ours / work.processes as f64);
+            print!(
+                " {:.0}x ({:.1} ms) |",
+                theirs / ours,
+                1e3 * ours / (work.processes * ROUNDS) as f64
+            );
         }
         println!(" **{:.0}x** |", product.powf(1.0 / CPUS.len() as f64));
     }
-    print_growth(&mcasim, &x86)?;
+    print_growth(&mcasim, &supported[1])?;
     differences.iter().for_each(|(work, cpu)| eprintln!("the reports differ on {cpu}: {work}"));
     Ok(differences.is_empty())
 }
 
+/// The first blocks of which the CPU's model has every instruction.
+fn supported(blocks: &[Block], triple: &str, cpu: &str) -> Result<Vec<Block>> {
+    let target = Target::new(triple, cpu, "")?;
+    let mut lowering = Lowering::new(&target, &Options::default());
+    let is_supported = |block: &&Block| {
+        let program = asm::assemble(&target, "block.s", block, &asm::Options::default());
+        program.is_ok_and(|program| lowering.lower(&program.regions[0].instructions).is_ok())
+    };
+    let blocks: Vec<_> = blocks.iter().filter(is_supported).take(BLOCKS).cloned().collect();
+    ensure!(blocks.len() == BLOCKS, "fewer than {BLOCKS} of the blocks run on {cpu}");
+    Ok(blocks)
+}
+
 fn flags(triple: &str, cpu: &str, others: &[&str]) -> Vec<String> {
     let target = [format!("-mtriple={triple}"), format!("-mcpu={cpu}")];
-    let others = others.iter().chain(&["-skip-unsupported-instructions=any"]);
-    target.into_iter().chain(others.map(|&flag| flag.into())).collect()
+    target.into_iter().chain(others.iter().map(|&flag| flag.into())).collect()
 }
 
 /// mcasim alone, as llvm-mca's cost grows with the square of the regions.
@@ -137,7 +165,7 @@ fn print_growth(mcasim: &Tool, blocks: &[Block]) -> Result<()> {
         for count in [10_000, 100_000] {
             print!(
                 " {:.0} ms |",
-                1e3 * time(mcasim, &flags(X86, "skylake", &[]), &input(count))?.1
+                1e3 * time(mcasim, &flags(X86, "skylake", &[]), &input(count), 1)?.1
             );
         }
         println!();
@@ -145,21 +173,16 @@ fn print_growth(mcasim: &Tool, blocks: &[Block]) -> Result<()> {
     Ok(())
 }
 
-/// The output and the CPU seconds, of all threads. A short run is repeated, and the median counts.
-fn time(tool: &Tool, flags: &[String], input: &str) -> Result<(Vec<u8>, f64)> {
+/// The output, and the mean CPU seconds of all threads.
+fn time(tool: &Tool, flags: &[String], input: &str, runs: u32) -> Result<(Vec<u8>, f64)> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, input)?;
     let command = tool.command(flags).stdin_path(file.path()).stdout_capture().stderr_null();
-    let mut samples = Vec::new();
-    loop {
-        let before = seconds_of_children()?;
-        let output = command.run()?.stdout;
-        samples.push(seconds_of_children()? - before);
-        if samples.len() == 5 || samples.iter().sum::<f64>() > 0.5 {
-            samples.sort_by(f64::total_cmp);
-            return Ok((output, samples[samples.len() / 2]));
-        }
+    let (before, mut output) = (seconds_of_children()?, Vec::new());
+    for _ in 0..runs {
+        output = command.run()?.stdout;
     }
+    Ok((output, (seconds_of_children()? - before) / f64::from(runs)))
 }
 
 fn seconds_of_children() -> Result<f64> {

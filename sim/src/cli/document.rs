@@ -7,6 +7,7 @@ use super::job::{Job, Messages};
 use super::settings::Format;
 use super::{Error, parallel};
 use crate::asm::Region;
+use crate::engine::Lowering;
 use crate::report::{Analysis, Json, Place, Printer, Text};
 
 /// Instructions of the input in one thread's turn: some milliseconds of work.
@@ -63,7 +64,13 @@ impl<'a> Document<'a> {
         if threads > 1 {
             self.print_in_parallel(out, messages, batches(regions), threads)?;
         } else {
-            self.print_in_turn(out, messages, regions.into_iter().enumerate(), kept)?;
+            self.print_in_turn(
+                out,
+                messages,
+                &mut self.job.lowering(),
+                regions.into_iter().enumerate(),
+                kept,
+            )?;
         }
         if let Renderer::Json(json) = &self.renderer {
             json.end(out);
@@ -75,12 +82,12 @@ impl<'a> Document<'a> {
         &self,
         out: &mut Printer,
         messages: &mut Messages,
+        lowering: &mut Lowering,
         regions: impl IntoIterator<Item = (usize, Region)>,
         mut kept: Option<&mut Vec<Analysis>>,
     ) -> Result<(), Error> {
-        let mut lowering = self.job.lowering();
         for (number, region) in regions {
-            let analysis = self.job.analyse(&mut lowering, region, messages)?;
+            let analysis = self.job.analyse(lowering, region, messages)?;
             match &self.renderer {
                 Renderer::Text(text) => text.region(out, number, check_chart_width(&analysis)?),
                 Renderer::Json(json) => json.region(out, number, &analysis),
@@ -100,14 +107,17 @@ impl<'a> Document<'a> {
         batches: Vec<Batch>,
         threads: usize,
     ) -> Result<(), Error> {
-        let print = |batch: Batch| {
-            let mut said = Vec::new();
-            let (printed, result) = Printer::capture_with(|out| {
-                self.print_in_turn(out, &mut Messages(&mut said), batch, None)
-            });
-            (printed, said, result)
+        let new_printer = || {
+            let mut lowering = self.job.lowering();
+            move |batch: Batch| {
+                let mut said = Vec::new();
+                let (printed, result) = Printer::capture_with(|out| {
+                    self.print_in_turn(out, &mut Messages(&mut said), &mut lowering, batch, None)
+                });
+                (printed, said, result)
+            }
         };
-        parallel::map_in_order(batches, threads, print, |(printed, said, result)| {
+        parallel::map_in_order(batches, threads, new_printer, |(printed, said, result)| {
             messages.relay(&said);
             stop_if_failed(out.lines(printed))?;
             result

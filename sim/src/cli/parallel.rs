@@ -7,21 +7,22 @@ const LEAD: usize = 4;
 /// Maps `items` on `threads` threads, and consumes the results in order until one is refused.
 ///
 /// Threads take items in turn, so each one's results arrive in order and few wait in memory.
-pub(super) fn map_in_order<T: Send, R: Send, E>(
+/// Each makes a `map` of its own, which can keep what it has learned from item to item.
+pub(super) fn map_in_order<T: Send, R: Send, E, M: FnMut(T) -> R>(
     items: Vec<T>,
     threads: usize,
-    map: impl Fn(T) -> R + Sync,
+    new_map: impl Fn() -> M + Sync,
     consume: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut shares: Vec<Vec<T>> = (0..threads).map(|_| Vec::new()).collect();
     for (index, item) in items.into_iter().enumerate() {
         shares[index % threads].push(item);
     }
-    let map = &map;
+    let new_map = &new_map;
     thread::scope(|scope| {
         let start = |share: Vec<T>| {
             let (sender, receiver) = mpsc::sync_channel(LEAD);
-            scope.spawn(move || share.into_iter().all(|item| sender.send(map(item)).is_ok()));
+            scope.spawn(move || share.into_iter().map(new_map()).all(|it| sender.send(it).is_ok()));
             receiver
         };
         let receivers: Vec<_> = shares.into_iter().map(start).collect();
@@ -37,7 +38,7 @@ mod tests {
     fn results_arrive_in_order_until_one_is_refused() {
         let mut seen = Vec::new();
         let consume = |double| (double < 150).then(|| seen.push(double)).ok_or(double);
-        assert_eq!(map_in_order((0..1000).collect(), 3, |item| item * 2, consume), Err(150));
+        assert_eq!(map_in_order((0..1000).collect(), 3, || |item| item * 2, consume), Err(150));
         assert_eq!(seen, (0..150).step_by(2).collect::<Vec<_>>());
     }
 }

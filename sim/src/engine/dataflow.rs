@@ -22,7 +22,7 @@ pub(crate) fn walk(
     mut visit: impl FnMut(Instance, &[Flow]),
 ) {
     let is_out_of_order = block.machine().is_out_of_order();
-    let mut registers = RegisterFile::new(block, options);
+    let mut registers = RegisterFile::new(block);
     let mut memory = MemoryOrder { may_alias: !options.assume_no_alias, ..MemoryOrder::default() };
     let (mut instruction, mut flows) = (Instance::default(), Vec::new());
     for turn in 0..instructions {
@@ -44,7 +44,7 @@ pub(crate) fn walk(
                     add(producer, read.advance(producer.write))
                 });
             }
-            registers.rename(instruction, lowered, turn, |write, producer| {
+            registers.rename(instruction, lowered, |write, producer| {
                 add(producer, write.latency.saturating_sub(1).into());
             });
             memory.order(instruction, lowered, &mut flows);

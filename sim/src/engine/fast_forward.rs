@@ -22,6 +22,8 @@ const LONGEST_STRIDE: u64 = 512;
 /// Snapshots may hold this many words for each instruction simulated, after a start-up allowance.
 const WORDS_PER_INSTRUCTION: u64 = 1;
 const FREE_WORDS: u64 = 8192;
+/// Enough for the snapshot of a full reorder buffer on most machines.
+const USUAL_WORDS: usize = 1024;
 
 /// The state of the machine between two cycles, relative to that moment.
 #[derive(Default)]
@@ -37,14 +39,20 @@ impl Snapshot {
         self.words.push(word);
     }
 
+    #[inline]
     pub fn extend(&mut self, words: impl IntoIterator<Item = u64>) {
         self.words.extend(words);
     }
 
     /// All past cycles count as the same one, and `u64::MAX` stands for never.
     #[inline]
+    pub fn cycle(&self, cycle: u64) -> u64 {
+        cycle.checked_add(1).map_or(cycle, |next| next.saturating_sub(self.now))
+    }
+
+    #[inline]
     pub fn push_cycle(&mut self, cycle: u64) {
-        self.push(cycle.checked_add(1).map_or(cycle, |next| next.saturating_sub(self.now)));
+        self.push(self.cycle(cycle));
     }
 
     #[inline]
@@ -69,6 +77,7 @@ impl Snapshot {
         let position = core.entry.position();
         (self.now, self.next_sequence) = (core.now, position.sequence);
         self.words.clear();
+        self.words.reserve(USUAL_WORDS);
         self.push(position.index as u64);
         core.resources.snapshot(self);
         core.memory.snapshot(self);

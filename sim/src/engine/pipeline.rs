@@ -5,11 +5,33 @@ use super::stages::{
     Core, CustomStages, DispatchStage, EntryStage, ExecuteStage, InOrderIssueStage,
     MicroOpQueueStage, Offer, PipelineStage, RetireStage, Verdict,
 };
-use super::units::{LoadStoreUnit, RegisterFile, ResourceManager, RetireControlUnit, Scheduler};
+use super::units::{
+    LoadStoreUnit, PhysicalRegisters, RegisterFile, ResourceManager, RetireControlUnit, Scheduler,
+};
 use super::{Block, Event, Extensions, Instance, Listener, Options, SimulationError};
 
 /// Runs the block to its end and returns the total of cycles.
 pub(crate) fn simulate<L: Listener>(
+    block: &Block,
+    options: &Options,
+    extensions: Extensions,
+    listener: &mut L,
+) -> Result<u64, SimulationError> {
+    assemble_and_run::<L, true>(block, options, extensions, listener)
+}
+
+/// The same for options without a micro-op queue, on a pipeline that has no front end to ask.
+pub(crate) fn simulate_backend<L: Listener>(
+    block: &Block,
+    options: &Options,
+    listener: &mut L,
+) -> Result<u64, SimulationError> {
+    assert_eq!(options.micro_op_queue_size, 0);
+    assemble_and_run::<L, false>(block, options, Extensions::default(), listener)
+}
+
+#[inline(never)]
+fn assemble_and_run<L: Listener, const HAS_FRONT_END: bool>(
     block: &Block,
     options: &Options,
     extensions: Extensions,
@@ -36,11 +58,13 @@ pub(crate) fn simulate<L: Listener>(
     );
     let mut core = Core {
         block,
+        instructions: block.instructions(),
         now: 0,
         has_moved: false,
         listener,
         entry: EntryStage::new(block.len(), instructions),
-        registers: RegisterFile::new(block, options),
+        registers: RegisterFile::new(block),
+        physical_registers: PhysicalRegisters::new(block, options),
         resources: ResourceManager::new(block, resource_strategy.map(|it| it as _)),
         memory,
         scheduler,
@@ -52,11 +76,17 @@ pub(crate) fn simulate<L: Listener>(
     if machine.is_out_of_order() {
         let dispatch = DispatchStage::new(options.dispatch_width_on(machine));
         let backend = (dispatch, (ExecuteStage::default(), RetireStage));
+        if !HAS_FRONT_END {
+            return run.drive(&mut core, backend);
+        }
         let queue = MicroOpQueueStage::new(options);
         let front_end = (queue.is_some() || custom.is_some()).then_some((queue, custom));
         run.drive(&mut core, (front_end, backend))
     } else {
         let backend = InOrderIssueStage::new(&core, !options.fix_upstream_bugs);
+        if !HAS_FRONT_END {
+            return run.drive(&mut core, backend);
+        }
         run.drive(&mut core, (custom, backend))
     }
 }
@@ -67,7 +97,8 @@ struct Run {
 }
 
 impl Run {
-    #[inline(never)]
+    /// Inlined, so that the core is on this frame's stack and takes no register to address.
+    #[inline(always)]
     fn drive<'a, L: Listener>(
         mut self,
         core: &mut Core<'a, L>,
@@ -103,7 +134,7 @@ impl Run {
 #[inline(always)]
 fn feed<'a, L>(core: &mut Core<'a, L>, stages: &mut impl PipelineStage<'a, L>) {
     while let Some(instruction) = core.entry.peek() {
-        let offer = Offer { instruction, lowered: &core.block.instructions()[instruction.index] };
+        let offer = Offer { instruction, lowered: &core.instructions[instruction.index] };
         stages.pre_execute(offer);
         if stages.execute(core, offer) != Verdict::Accept {
             break;

@@ -43,6 +43,7 @@ impl<T> Table<T> {
         self.len() == 0
     }
 
+    #[inline]
     pub fn get(&self, row: usize) -> Option<&T> {
         match &self.0 {
             Rows::Owned(rows) => rows.get(row),
@@ -66,6 +67,7 @@ impl<T> Table<T> {
 impl<T> Index<usize> for Table<T> {
     type Output = T;
 
+    #[inline]
     fn index(&self, row: usize) -> &T {
         self.get(row).expect("the row is in the table")
     }

@@ -5,7 +5,7 @@ use super::TargetError;
 use crate::isa::Architecture;
 
 /// The object file format of a triple, which decides some of the assembly syntax.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ObjectFormat {
     Elf,
     MachO,
@@ -20,6 +20,7 @@ pub struct Triple {
     text: String,
     architecture: Architecture,
     pointer_bits: u8,
+    object_format: ObjectFormat,
 }
 
 const APPLE_SYSTEMS: &[&str] =
@@ -65,7 +66,10 @@ impl Triple {
         let name = if is_arm_version { "arm" } else { name };
         match SPELLINGS.iter().find(|(_, _, names)| names.contains(&name)) {
             Some(&(architecture, pointer_bits, _)) => {
-                Ok(Self { text: text.to_owned(), architecture, pointer_bits })
+                let object_format = ObjectFormat::Elf;
+                let triple =
+                    Self { text: text.to_owned(), architecture, pointer_bits, object_format };
+                Ok(Self { object_format: triple.find_object_format(), ..triple })
             }
             None => {
                 let names = SPELLINGS.iter().flat_map(|(_, _, names)| *names).copied();
@@ -127,6 +131,10 @@ impl Triple {
     }
 
     pub(super) fn object_format(&self) -> ObjectFormat {
+        self.object_format
+    }
+
+    fn find_object_format(&self) -> ObjectFormat {
         match self.part(3) {
             environment if environment.ends_with("elf") => ObjectFormat::Elf,
             environment if environment.ends_with("macho") => ObjectFormat::MachO,

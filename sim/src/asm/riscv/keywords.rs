@@ -118,8 +118,9 @@ fn hexadecimal_float(text: &str) -> Option<f64> {
     let (sign, digits) = digits.split_once(['x', 'X'])?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let mantissa = i64::from_str_radix(&[sign, whole, fraction].concat(), 16).ok()?;
-    let exponent = f64::from(exponent.parse::<i32>().ok()?) - 4.0 * fraction.len() as f64;
-    Some(mantissa as f64 * exponent.exp2())
+    let exponent = i32::from(exponent.parse::<i16>().ok()?)
+        - 4 * i32::from(u8::try_from(fraction.len()).ok()?);
+    Some(mantissa as f64 * 2f64.powi(exponent))
 }
 
 /// Reads `{ra, s0-s3}` or `{x1, x8-x9, x18-x19}`.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::access::{Move, Read, RegisterNeed, Write};
-use super::{Demand, Profile};
+use super::{Demand, Dependency, Profile};
 use crate::engine::ResourceMasks;
 use crate::isa::{InstructionSet, Opcode};
 use crate::model::{Machine, Model, SchedClass};
@@ -23,6 +23,12 @@ pub struct Block {
     /// One for each distinct demand, so that the scheduler can test many instructions at a time.
     profiles: Vec<Arc<Profile>>,
     pub(crate) cell_count: usize,
+    /// Whether [`Lowered::dependencies`] holds in every iteration, so that no run need rename.
+    pub(crate) has_fixed_dependencies: bool,
+    /// How long after write-back a register can still delay a reader.
+    pub(crate) longest_late_read: u64,
+    /// Nearly always, a write is of no concern to anybody once its instruction has executed.
+    pub(crate) outlives_execution: bool,
     /// llvm-mca's description of an opcode from its first use has changed a later use.
     pub(crate) is_misled_by_first_use: bool,
     notes: Vec<Note>,
@@ -44,6 +50,8 @@ pub struct Lowered {
     pub(crate) index: usize,
     pub(crate) opcode: Opcode,
     pub(crate) micro_ops: u32,
+    /// Those that it takes in the reorder buffer.
+    pub(crate) slots: u32,
     pub(crate) latency: u32,
     /// The latency of its fastest write.
     pub(crate) first_write_back: u32,
@@ -52,6 +60,8 @@ pub struct Lowered {
     /// Only those of registers that the block also writes. No other read can ever wait.
     pub(crate) reads: Vec<Read>,
     pub(crate) writes: Box<[Write]>,
+    /// In the order of the operands. Empty unless the block's are fixed.
+    pub(crate) dependencies: Vec<Dependency>,
     pub(crate) register_needs: SmallVec<[RegisterNeed; 2]>,
     pub(crate) register_move: Option<Box<Move>>,
     pub(crate) begins_group: bool,
@@ -117,6 +127,9 @@ impl Block {
             instructions: Vec::with_capacity(length),
             profiles: Vec::new(),
             cell_count: 0,
+            has_fixed_dependencies: false,
+            longest_late_read: 0,
+            outlives_execution: false,
             is_misled_by_first_use: false,
             notes: Vec::new(),
         }
@@ -158,6 +171,14 @@ impl Block {
     /// Each distinct one once, by [`Lowered::demand_number`].
     pub(crate) fn demands(&self) -> impl ExactSizeIterator<Item = &Demand> {
         self.profiles.iter().map(|profile| &profile.demand)
+    }
+
+    pub(super) fn find_late_effects(&mut self) {
+        let reads = self.instructions.iter().flat_map(|lowered| &lowered.reads);
+        self.longest_late_read =
+            reads.map(|read| read.advance_range().0.unsigned_abs()).max().unwrap_or(0);
+        let mut writes = self.instructions.iter().flat_map(|lowered| &lowered.writes);
+        self.outlives_execution = self.longest_late_read > 0 || writes.any(|write| write.lead < 0);
     }
 
     pub(super) fn note(&mut self, note: Note) {

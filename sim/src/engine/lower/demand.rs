@@ -8,9 +8,11 @@ use crate::model::{Machine, ResourceId, SchedClass};
 /// All masks here have one bit per resource, at its state index.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Demand {
-    /// Sets of which one bit each must be available: those of its first uses, then all bits.
-    pub first_needs: [u64; 4],
-    /// Whether [`first_needs`](Self::first_needs) is all there is to ask, while no group is reserved.
+    /// The kinds of unit that it names, and its groups, none of which may be reserved.
+    pub all_of: u64,
+    /// The members of the first groups from which it takes one, then all bits.
+    pub one_of: [u64; 2],
+    /// Whether it can issue if those two are available, and its uses can be booked as they come.
     pub is_simple: bool,
     /// Kinds of unit first, then groups from the smallest.
     pub uses: Vec<Use>,
@@ -109,11 +111,12 @@ impl Demand {
                 machine.resources[masks.resource_at(index).index()].buffer_size,
             );
         }
-        demand.first_needs = [u64::MAX; _];
-        let booked = demand.uses.iter().filter(|it| !it.reserves_group);
-        demand.first_needs.iter_mut().zip(booked).for_each(|(need, used)| *need = used.units);
+        demand.all_of = demand.units | demand.groups;
+        demand.one_of = [u64::MAX; _];
+        let mut choices = demand.uses.iter().filter(|it| it.members != 0 && !it.reserves_group);
+        demand.one_of.iter_mut().zip(&mut choices).for_each(|(set, used)| *set = used.members);
         demand.is_simple = !demand.has_overlapping_groups
-            && demand.uses.len() <= demand.first_needs.len()
+            && choices.next().is_none()
             && demand.uses.iter().all(|used| used.needed == 1);
         demand
     }

@@ -4,6 +4,7 @@ mod access;
 mod block;
 mod cells;
 mod demand;
+mod dependency;
 mod operands;
 mod renaming;
 
@@ -11,15 +12,18 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use access::{Elimination, Move, Read, RegisterNeed, Write};
+pub(super) use access::{Elimination, Move, Read, Write};
 pub use block::{Block, Lowered, Note};
 pub(super) use cells::Cells;
 pub(super) use demand::{Demand, Use};
+pub(super) use dependency::Dependency;
 
+use super::units::RetireControlUnit;
 use super::{Options, ResourceMasks};
 use crate::Target;
 use crate::isa::Instruction;
 use crate::model::{SchedClass, Unmodelled};
+use access::RegisterNeed;
 use block::Hardware;
 use cells::CellPartition;
 use operands::Operands;
@@ -94,6 +98,8 @@ impl Lowering {
                 .map_err(|kind| LowerError { index, kind })?;
         }
         self.cells.assign(&mut block);
+        block.find_late_effects();
+        dependency::fix(&mut block);
         Ok(block)
     }
 
@@ -155,6 +161,7 @@ impl Lowering {
         let lowered = Lowered {
             opcode: instruction.opcode,
             micro_ops: class.micro_ops.into(),
+            slots: RetireControlUnit::slots_for(block.machine(), class.micro_ops.into()),
             latency: operands.latency,
             first_write_back: operands
                 .writes
@@ -164,6 +171,7 @@ impl Lowering {
             demand_number: block.number_demand(&profile),
             reads: operands.reads.iter().map(|source| Read::new(source, class)).collect(),
             writes: Write::all(index, &operands, &self.renaming),
+            dependencies: Vec::new(),
             register_needs: RegisterNeed::all(&operands.writes, &self.renaming),
             register_move: is_move.then(|| Move::new(&operands, &self.renaming)).flatten(),
             begins_group: class.begins_group,

@@ -1,4 +1,6 @@
 use super::{Core, Offer, PipelineStage, Verdict};
+use crate::engine::lower::Dependency;
+use crate::engine::units::Producer;
 use crate::engine::{Event, Instance, Listener, Snapshot, Stall};
 
 /// Renames instructions and enters them in the reorder buffer, a dispatch group at a time.
@@ -16,36 +18,45 @@ impl DispatchStage {
         Self { width: width.max(1), free: 0, carry_over: 0, last: Instance::default() }
     }
 
+    /// Finds the producers of a block in which they vary from iteration to iteration.
     #[inline(always)]
-    fn rename<'a, L: Listener>(
-        core: &mut Core<'a, L>,
-        slot: usize,
-        Offer { instruction, lowered }: Offer<'a>,
-    ) {
+    fn rename<'a, L: Listener>(core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
         let Core { now, registers, scheduler, listener, .. } = core;
-        for read in &lowered.reads {
-            if !read.is_independent {
-                registers.for_each_producer(
-                    read,
-                    #[inline(always)]
-                    |producer| {
-                        scheduler.link_read(slot, read, producer, *now, *listener);
-                    },
-                );
-            }
+        let (now, consumer) = (*now, instruction.sequence);
+        for read in lowered.reads.iter().filter(|read| !read.is_independent) {
+            registers.for_each_producer(
+                read,
+                #[inline(always)]
+                |producer: Producer| {
+                    let dependency = Dependency::of_read(consumer, read, producer);
+                    let Some(cycle) = producer.written_back else {
+                        return scheduler.link(consumer, &dependency, now, *listener);
+                    };
+                    let remaining = cycle as i64 - now as i64;
+                    scheduler.link_issued(consumer, &dependency, remaining, now, *listener);
+                },
+            );
         }
-        registers.rename(instruction, lowered, *now, |write, producer| {
-            scheduler.link_partial_write(slot, write, producer, *now, *listener);
-        });
+        registers.rename(
+            instruction,
+            lowered,
+            #[cold]
+            |write, producer| {
+                let dependency = Dependency::of_merge(consumer, write, producer);
+                scheduler.link(consumer, &dependency, now, *listener);
+            },
+        );
     }
 }
 
 impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
     #[inline(always)]
     fn cycle_start(&mut self, core: &mut Core<'a, L>) {
-        let micro_ops = self.carry_over.min(self.width);
-        self.free = self.width - micro_ops;
-        if micro_ops > 0 {
+        self.free = self.width;
+        if self.carry_over > 0 {
+            std::hint::cold_path();
+            let micro_ops = self.carry_over.min(self.width);
+            self.free -= micro_ops;
             self.carry_over -= micro_ops;
             core.has_moved = true;
             core.emit(Event::CarriedOver { instruction: self.last, micro_ops });
@@ -58,19 +69,16 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
         core: &mut Core<'a, L>,
         Offer { instruction, lowered }: Offer<'a>,
     ) -> Verdict {
-        let needed = if lowered.begins_group {
-            self.width
-        } else {
-            lowered.micro_ops.max(1).min(self.width)
-        };
-        if needed > self.free {
+        // An untouched group takes any instruction, however wide.
+        let fits = !lowered.begins_group && lowered.micro_ops.max(1) <= self.free;
+        if !fits && self.free < self.width {
             return Verdict::Hold;
         }
         let mut verdict = Verdict::Accept;
-        if !core.retire_control.has_room_for(lowered.micro_ops) {
+        if !core.retire_control.has_room_for(lowered.slots) {
             verdict = core.stall(instruction, Stall::ReorderBuffer);
         }
-        if !core.registers.has_room_for(lowered) {
+        if !core.physical_registers.has_room_for(lowered) {
             verdict = core.stall(instruction, Stall::RegisterFile);
         }
         verdict
@@ -85,11 +93,18 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
 
         let elimination = core.registers.eliminate_move(lowered, core.now);
         let (is_eliminated, zero_moves) = (elimination.is_some(), elimination.unwrap_or(0));
-        let slot = core.scheduler.admit(instruction.sequence, lowered, is_eliminated);
-        core.retire_control.dispatch(lowered.micro_ops);
+        core.scheduler.admit(instruction.sequence, lowered, is_eliminated);
+        core.retire_control.dispatch(lowered.slots);
         core.emit(Event::Dispatched { instruction, micro_ops, is_eliminated, zero_moves });
-        if !is_eliminated {
-            Self::rename(core, slot, offer);
+        if is_eliminated {
+            return;
+        }
+        core.physical_registers.take(lowered);
+        if !core.block.has_fixed_dependencies {
+            return Self::rename(core, offer);
+        }
+        for dependency in &lowered.dependencies {
+            core.scheduler.link(instruction.sequence, dependency, core.now, core.listener);
         }
     }
 

@@ -21,17 +21,19 @@ impl ExecuteStage {
             listener.detail(now, Detail::Issuing { instruction, busy: last_busy, memory });
             self.backlog_growth -= i64::from(lowered.micro_ops);
         }
-        resources.issue(lowered.demand(), now, |booking| {
-            listener.event(now, Event::Booked(instruction, booking))
+        let listener = &mut **listener;
+        resources.issue(lowered.demand(), now, {
+            let listener = &mut *listener;
+            move |booking| listener.event(now, Event::Booked(instruction, booking))
         });
         resources.leave_buffers(lowered.demand(), now);
         listener.event(now, Event::Issued(instruction));
-        scheduler.issue(slot, lowered.latency, memory, now, *listener);
+        scheduler.issue(slot, lowered.latency, memory, now, listener);
         core.has_moved = true;
     }
 
     /// llvm-mca does not ask whether the units are free, and corrupts its state if they are not.
-    #[inline(never)]
+    #[cold]
     fn issue_at_dispatch<L: Listener>(&mut self, core: &mut Core<L>, slot: usize) {
         if core.resources.can_issue(core.scheduler.at(slot).lowered.demand(), core.now) {
             self.issue(core, slot, 0);
@@ -67,7 +69,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
     #[inline(always)]
     fn post_execute(&mut self, core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
         let slot = core.scheduler.slot(instruction.sequence);
-        if core.scheduler.at(slot).is_eliminated {
+        if lowered.register_move.is_some() && core.scheduler.at(slot).is_eliminated {
             core.scheduler.skip_execution(slot, core.now);
             core.emit(Event::Ready(instruction));
             core.emit(Event::Issued(instruction));
@@ -78,16 +80,8 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
         }
         core.resources.enter_buffers(lowered.demand());
         let group = core.memory.dispatch(lowered, slot as u32, core.now);
-        if core.memory.leaves_store_order() && lowered.accesses_memory() {
-            core.scheduler.keep_store_order(slot);
-        }
-        if core.scheduler.place(slot, group, &core.memory, core.now) {
-            core.emit(Event::Ready(instruction));
-            if lowered.issues_at_dispatch {
-                self.issue_at_dispatch(core, slot);
-            } else {
-                core.scheduler.enqueue(slot);
-            }
+        if core.scheduler.place(slot, group, &core.memory, core.now, core.listener) {
+            self.issue_at_dispatch(core, slot);
         }
     }
 
@@ -107,12 +101,9 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
         let end = core.entry.position().sequence;
         let start = core.retire_control.oldest().unwrap_or(end);
         snapshot.push(self.was_queue_full.into());
-        core.registers.snapshot(snapshot, |producer| (producer.sequence >= start).then_some(0));
-        core.scheduler.snapshot(
-            start..end,
-            core.registers.longest_late_read(),
-            &core.memory,
-            snapshot,
-        );
+        if !core.block.has_fixed_dependencies {
+            core.registers.snapshot(core.block, start, snapshot);
+        }
+        core.scheduler.snapshot(start..end, core.block, &core.memory, snapshot);
     }
 }

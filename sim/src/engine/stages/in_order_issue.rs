@@ -1,7 +1,8 @@
 use std::collections::VecDeque;
+use std::hint::cold_path;
 
 use super::{Core, Offer, PipelineStage, Verdict, earliest};
-use crate::engine::units::GroupId;
+use crate::engine::units::{GroupId, Scoreboard};
 use crate::engine::{Event, Instance, Listener, Lowered, Snapshot, Stall};
 
 /// The whole backend of an in-order machine: an instruction issues, or holds up all behind it.
@@ -10,6 +11,7 @@ pub(crate) struct InOrderIssueStage {
     /// The micro-ops that may still issue in this cycle.
     bandwidth: u32,
     is_group_open: bool,
+    scoreboard: Scoreboard,
     stalled: Option<Stalled>,
     carried: Option<Carried>,
     /// Whether anything but the end of the run depends on when each instruction finishes.
@@ -53,11 +55,12 @@ impl InOrderIssueStage {
             width,
             follows_executions: core.listener.wants_completions()
                 || core.memory.passes_data()
-                || core.registers.tracks_retirement()
-                || core.block.instructions().iter().any(|lowered| lowered.micro_ops > width),
+                || core.block.outlives_execution
+                || core.instructions.iter().any(|lowered| lowered.micro_ops > width),
             last_to_finish: None,
             bandwidth: 0,
             is_group_open: false,
+            scoreboard: Scoreboard::new(core.block),
             stalled: None,
             carried: None,
             executing: VecDeque::new(),
@@ -90,26 +93,8 @@ impl InOrderIssueStage {
         group: Option<GroupId>,
     ) -> Option<(Stall, Option<u64>)> {
         let (block, now) = (core.block, core.now);
-        for read in &lowered.reads {
-            let mut latest = (now as i64, None);
-            core.registers.for_each_producer(
-                read,
-                #[inline(always)]
-                |producer| {
-                    let write = producer.write;
-                    let latency = if producer.has_retired { 0 } else { write.latency };
-                    let ready = producer.cycle as i64 + i64::from(latency) - read.advance(write);
-                    if ready > latest.0 {
-                        latest = (ready, Some(write));
-                    }
-                },
-            );
-            if let (ready, Some(write)) = latest {
-                return Some((
-                    Stall::Operand(write.instruction as usize, write.register),
-                    Some(ready as u64),
-                ));
-            }
+        if let Some((late, arrival)) = self.scoreboard.late_operand(lowered, now) {
+            return Some((Stall::Operand(late.producer as usize, late.register), Some(arrival)));
         }
         let demand = lowered.demand();
         if !core.resources.can_issue(demand, now) {
@@ -134,8 +119,9 @@ impl InOrderIssueStage {
         let (Accepted { instruction, group }, now) = (accepted, core.now);
         let (micro_ops, done) = (lowered.micro_ops, now + u64::from(lowered.latency));
         core.has_moved = true;
-        core.registers.rename(instruction, lowered, now, |_, _| {});
+        self.scoreboard.issue(instruction, now);
         if let Some(group) = group {
+            cold_path();
             core.memory.issue(group, instruction, now, done, |_, _| {});
         }
         core.emit(Event::Dispatched {
@@ -151,13 +137,14 @@ impl InOrderIssueStage {
         core.emit(Event::Issued(instruction));
 
         if micro_ops > self.bandwidth {
+            cold_path();
             let micro_ops = micro_ops - std::mem::take(&mut self.bandwidth);
             self.carried = Some(Carried { accepted, micro_ops, has_executed: done == now });
         } else {
             self.is_group_open |= micro_ops > 0;
             self.bandwidth = if lowered.ends_group { 0 } else { self.bandwidth - micro_ops };
             if done == now {
-                return Self::retire(core, accepted);
+                return self.retire(core, accepted);
             }
         }
         if !self.follows_executions {
@@ -165,6 +152,7 @@ impl InOrderIssueStage {
                 self.last_to_finish = Some((done, instruction));
             }
         } else if done > now {
+            cold_path();
             let position = self.executing.partition_point(|&(other, _)| other <= done);
             self.executing.insert(position, (done, accepted));
         }
@@ -174,22 +162,24 @@ impl InOrderIssueStage {
     }
 
     #[inline(always)]
-    fn release<L>(core: &mut Core<L>, Accepted { instruction, group }: Accepted) {
-        let lowered = &core.block.instructions()[instruction.index];
-        core.registers.retire(instruction, lowered, core.now);
+    fn release<L>(&mut self, core: &mut Core<L>, Accepted { instruction, group }: Accepted) {
+        let lowered = &core.instructions[instruction.index];
+        if core.block.outlives_execution {
+            self.scoreboard.retire(instruction, core.now);
+        }
         if let Some(group) = group {
             core.memory.finish(group, |_| {});
         }
         core.memory.retire(lowered);
     }
 
-    fn retire<L: Listener>(core: &mut Core<L>, accepted: Accepted) {
-        Self::release(core, accepted);
+    fn retire<L: Listener>(&mut self, core: &mut Core<L>, accepted: Accepted) {
+        self.release(core, accepted);
         core.emit(Event::Executed(accepted.instruction));
         core.emit(Event::Retired(accepted.instruction));
     }
 
-    #[inline(never)]
+    #[cold]
     fn finish_executions<L: Listener>(&mut self, core: &mut Core<L>) {
         while let Some((_, accepted)) = self.executing.pop_front_if(|(done, _)| *done <= core.now) {
             core.has_moved = true;
@@ -198,10 +188,10 @@ impl InOrderIssueStage {
                     carried.has_executed = true
                 }
                 Some(_) if self.loses_instructions => {
-                    Self::release(core, accepted);
+                    self.release(core, accepted);
                     core.emit(Event::Lost(accepted.instruction));
                 }
-                _ => Self::retire(core, accepted),
+                _ => self.retire(core, accepted),
             }
         }
     }
@@ -216,11 +206,11 @@ impl InOrderIssueStage {
         if let Some(Carried { accepted, has_executed, .. }) =
             self.carried.take_if(|it| it.micro_ops == 0)
         {
-            if core.block.instructions()[accepted.instruction.index].ends_group {
+            if core.instructions[accepted.instruction.index].ends_group {
                 self.bandwidth = 0;
             }
             if has_executed {
-                Self::retire(core, accepted);
+                self.retire(core, accepted);
             }
         }
     }
@@ -243,11 +233,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
             }
             Some(Stalled { accepted, .. }) => {
                 self.stalled = None;
-                self.try_issue(
-                    core,
-                    accepted,
-                    &core.block.instructions()[accepted.instruction.index],
-                );
+                self.try_issue(core, accepted, &core.instructions[accepted.instruction.index]);
             }
             None => {}
         }
@@ -255,12 +241,16 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
 
     #[inline(always)]
     fn execute(&mut self, _core: &mut Core<'a, L>, Offer { lowered, .. }: Offer<'a>) -> Verdict {
+        if self.stalled.is_some() || self.carried.is_some() {
+            return Verdict::Hold;
+        }
         // Only an instruction that could never fit in one cycle may start in a part of one.
         let fits = lowered.micro_ops <= self.bandwidth || lowered.micro_ops > self.width;
-        let is_held = self.stalled.is_some()
-            || self.carried.is_some()
-            || (lowered.begins_group && self.is_group_open);
-        if fits && !is_held { Verdict::Accept } else { Verdict::Hold }
+        if fits && !(lowered.begins_group && self.is_group_open) {
+            Verdict::Accept
+        } else {
+            Verdict::Hold
+        }
     }
 
     #[inline(always)]
@@ -287,11 +277,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
     }
 
     fn snapshot(&self, core: &Core<'a, L>, snapshot: &mut Snapshot) {
-        core.registers.snapshot(snapshot, |producer| {
-            let age = core.now - producer.cycle;
-            (age <= producer.write.latency.into() || core.registers.tracks_retirement())
-                .then_some(age)
-        });
+        self.scoreboard.snapshot(core.block, core.now, snapshot);
         snapshot.push_cycle(self.last_to_finish.map_or(0, |(done, _)| done));
         snapshot.push_cycle(self.last_write_back);
         snapshot.push(

@@ -34,7 +34,7 @@ impl MicroOpQueueStage {
 impl<'a, L> PipelineStage<'a, L> for MicroOpQueueStage {
     fn cycle_start(&mut self, core: &mut Core<'a, L>) {
         for _ in 0..self.instructions_per_cycle {
-            let entries = self.entries_for(&core.block.instructions()[self.next_to_decode.index]);
+            let entries = self.entries_for(&core.instructions[self.next_to_decode.index]);
             if entries > self.free || !core.entry.supplies(self.next_to_decode) {
                 break;
             }

@@ -16,18 +16,23 @@ pub(super) use in_order_issue::InOrderIssueStage;
 pub(super) use micro_op_queue::MicroOpQueueStage;
 pub(super) use retire::RetireStage;
 
-use super::units::{LoadStoreUnit, RegisterFile, ResourceManager, RetireControlUnit, Scheduler};
+use super::units::{
+    LoadStoreUnit, PhysicalRegisters, RegisterFile, ResourceManager, RetireControlUnit, Scheduler,
+};
 use super::{Block, Event, Instance, Listener, Lowered, Snapshot, Stall};
 
 /// What the stages share.
 pub(super) struct Core<'a, L> {
     pub block: &'a Block,
+    /// The block's, one step nearer.
+    pub instructions: &'a [Lowered],
     pub now: u64,
     /// Whether anything changed in this cycle. If not, the next one is the same, barring alarms.
     pub has_moved: bool,
     pub listener: &'a mut L,
     pub entry: EntryStage,
     pub registers: RegisterFile<'a>,
+    pub physical_registers: PhysicalRegisters,
     pub resources: ResourceManager<'a>,
     pub memory: LoadStoreUnit,
     pub scheduler: Scheduler<'a>,
@@ -145,27 +150,27 @@ impl<'a, L, A: PipelineStage<'a, L>, B: PipelineStage<'a, L>> PipelineStage<'a, 
 impl<'a, L, S: PipelineStage<'a, L>> PipelineStage<'a, L> for Option<S> {
     #[inline(always)]
     fn cycle_start(&mut self, core: &mut Core<'a, L>) {
-        self.iter_mut().for_each(|stage| stage.cycle_start(core));
+        rare(self).into_iter().for_each(|stage| stage.cycle_start(core));
     }
 
     #[inline(always)]
     fn pre_execute(&mut self, offer: Offer<'a>) {
-        self.iter_mut().for_each(|stage| stage.pre_execute(offer));
+        rare(self).into_iter().for_each(|stage| stage.pre_execute(offer));
     }
 
     #[inline(always)]
     fn execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) -> Verdict {
-        self.as_mut().map_or(Verdict::Accept, |stage| stage.execute(core, offer))
+        rare(self).map_or(Verdict::Accept, |stage| stage.execute(core, offer))
     }
 
     #[inline(always)]
     fn post_execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) {
-        self.iter_mut().for_each(|stage| stage.post_execute(core, offer));
+        rare(self).into_iter().for_each(|stage| stage.post_execute(core, offer));
     }
 
     #[inline(always)]
     fn cycle_end(&mut self, core: &mut Core<'a, L>, cycles: u64) {
-        self.iter_mut().for_each(|stage| stage.cycle_end(core, cycles));
+        rare(self).into_iter().for_each(|stage| stage.cycle_end(core, cycles));
     }
 
     #[inline(always)]
@@ -181,6 +186,11 @@ impl<'a, L, S: PipelineStage<'a, L>> PipelineStage<'a, L> for Option<S> {
     fn snapshot(&self, core: &Core<'a, L>, snapshot: &mut Snapshot) {
         self.iter().for_each(|stage| stage.snapshot(core, snapshot));
     }
+}
+
+#[inline(always)]
+fn rare<S>(stage: &mut Option<S>) -> Option<&mut S> {
+    stage.as_mut().inspect(|_| std::hint::cold_path())
 }
 
 #[inline(always)]

@@ -16,10 +16,14 @@ impl<'a, L: Listener> PipelineStage<'a, L> for RetireStage {
         for _ in 0..core.retire_control.width() {
             let Some(&entry) = oldest(core).filter(|entry| entry.done < core.now) else { break };
             if !entry.is_eliminated {
-                core.registers.retire(entry.instruction(), entry.lowered, entry.done);
+                if core.block.outlives_execution {
+                    std::hint::cold_path();
+                    core.registers.note_write_back(entry.instruction(), entry.lowered, entry.done);
+                }
+                core.physical_registers.free(entry.lowered);
                 core.memory.retire(entry.lowered);
             }
-            core.retire_control.retire(entry.lowered.micro_ops);
+            core.retire_control.retire(entry.lowered.slots);
             core.has_moved = true;
             core.emit(Event::Retired(entry.instruction()));
         }

@@ -26,6 +26,7 @@ impl<T: Copy> Lists<T> {
                 self.free = std::mem::replace(unused, node).1;
             }
             None => {
+                std::hint::cold_path();
                 *list = List(self.nodes.len() as u32);
                 self.nodes.push(node);
             }

@@ -147,6 +147,7 @@ impl LoadStoreUnit {
         (self.passes_data && lowered.accesses_memory()).then(|| self.join_group(lowered, tag, now))
     }
 
+    #[cold]
     fn join_group(&mut self, lowered: &Lowered, tag: u32, now: u64) -> GroupId {
         let id = if lowered.may_store {
             self.order_store(lowered, now)

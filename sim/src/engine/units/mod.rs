@@ -1,17 +1,23 @@
 //! The hardware units, which own the state of the machine.
 
+mod buffers;
 mod lists;
 mod load_store_unit;
+mod physical_registers;
+mod pool;
 mod register_file;
 mod releases;
 mod resource_manager;
 mod retire_control_unit;
 mod round_robin;
 mod scheduler;
+mod scoreboard;
 mod timers;
 
 pub(super) use load_store_unit::{GroupId, LoadStoreUnit};
+pub(super) use physical_registers::PhysicalRegisters;
 pub(super) use register_file::{Producer, RegisterFile};
 pub(super) use resource_manager::ResourceManager;
 pub(super) use retire_control_unit::RetireControlUnit;
 pub(super) use scheduler::{InFlight, Scheduler};
+pub(super) use scoreboard::Scoreboard;

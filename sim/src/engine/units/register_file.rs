@@ -1,18 +1,11 @@
-use crate::engine::lower::{Cells, Elimination, Move, Read, RegisterNeed, Write};
-use crate::engine::{Block, Instance, Lowered, Options, Snapshot};
+use crate::engine::lower::{Cells, Elimination, Move, Read, Write};
+use crate::engine::{Block, Instance, Lowered, Snapshot};
 
-/// Register renaming: which write each register holds, and how many physical registers are taken.
+/// Register renaming: which write each register holds.
 pub(crate) struct RegisterFile<'a> {
     cells: Vec<Cell<'a>>,
     /// The default file, then the machine's.
     files: Vec<File>,
-    /// How many of an instruction's needs to pass over as unlimited; `None` if all.
-    unlimited_needs: Option<usize>,
-    /// How long after write-back a register can still delay a reader.
-    longest_late_read: u64,
-    /// Nearly always, a write is of no concern to anybody once its instruction has executed, and
-    /// retirement need not tell the cells.
-    tracks_retirement: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -28,15 +21,12 @@ struct Cell<'a> {
 pub(crate) struct Producer<'a> {
     pub write: &'a Write,
     pub sequence: u64,
-    /// The cycle of its dispatch, or of its write-back if it is known to have retired.
-    pub cycle: u64,
-    pub has_retired: bool,
+    /// Known only if the block has a write that outlives its execution.
+    pub written_back: Option<u64>,
 }
 
+/// How far a register file can eliminate moves.
 struct File {
-    /// `u64::MAX` if there is no limit.
-    size: u64,
-    used: u64,
     /// `u32::MAX` if there is no limit.
     moves_per_cycle: u32,
     zero_moves_only: bool,
@@ -55,63 +45,18 @@ impl Producer<'_> {
 }
 
 impl<'a> RegisterFile<'a> {
-    pub fn new(block: &'a Block, options: &Options) -> Self {
-        let machine = block.machine();
-        let descriptions = std::iter::once(None).chain(machine.register_files.iter().map(Some));
-        let files =
-            options.register_file_sizes_on(machine).zip(descriptions).map(|(size, file)| File {
-                size: if size == 0 { u64::MAX } else { size.into() },
-                used: 0,
-                moves_per_cycle: match file.map_or(0, |file| file.max_moves_eliminated_per_cycle) {
-                    0 => u32::MAX,
-                    limit => limit,
-                },
-                zero_moves_only: file.is_some_and(|file| file.eliminates_zero_moves_only),
-                last_move_cycle: 0,
-                moves_in_that_cycle: 0,
-            });
-        let files: Vec<File> = files.collect();
-        let first_limited = files.iter().position(|file| file.size != u64::MAX);
-        let reads = block.instructions().iter().flat_map(|lowered| &lowered.reads);
-        let longest_late_read =
-            reads.map(|read| read.advance_range().0.unsigned_abs()).max().unwrap_or(0);
-        let mut writes = block.instructions().iter().flat_map(|lowered| &lowered.writes);
-        Self {
-            cells: vec![Cell::default(); block.cell_count],
-            files,
-            unlimited_needs: first_limited
-                .filter(|_| machine.is_out_of_order())
-                .map(|first| first.min(1)),
-            longest_late_read,
-            tracks_retirement: longest_late_read > 0 || writes.any(|write| write.lead < 0),
-        }
-    }
-
-    pub fn tracks_retirement(&self) -> bool {
-        self.tracks_retirement
-    }
-
-    pub fn longest_late_read(&self) -> u64 {
-        self.longest_late_read
-    }
-
-    #[inline(always)]
-    fn limited_needs<'l>(&self, lowered: &'l Lowered) -> &'l [RegisterNeed] {
-        self.unlimited_needs
-            .and_then(|skipped| lowered.register_needs.get(skipped..))
-            .unwrap_or_default()
-    }
-
-    /// An instruction that needs more than a whole file can still dispatch when that is empty.
-    #[inline(always)]
-    pub fn has_room_for(&self, lowered: &Lowered) -> bool {
-        self.unlimited_needs.is_none()
-            || self.limited_needs(lowered).iter().all(|need| {
-                let file = &self.files[usize::from(need.file)];
-                file.used + u64::from(need.required) <= file.size
-                    || file.used == 0
-                    || need.required == 0
-            })
+    pub fn new(block: &'a Block) -> Self {
+        let files = std::iter::once(None).chain(block.machine().register_files.iter().map(Some));
+        let files = files.map(|file| File {
+            moves_per_cycle: match file.map_or(0, |file| file.max_moves_eliminated_per_cycle) {
+                0 => u32::MAX,
+                limit => limit,
+            },
+            zero_moves_only: file.is_some_and(|file| file.eliminates_zero_moves_only),
+            last_move_cycle: 0,
+            moves_in_that_cycle: 0,
+        });
+        Self { cells: vec![Cell::default(); block.cell_count], files: files.collect() }
     }
 
     /// Carries out a move by renaming if it can, and returns how many of the copies were of zero.
@@ -176,7 +121,6 @@ impl<'a> RegisterFile<'a> {
         &mut self,
         instruction: Instance,
         lowered: &'a Lowered,
-        now: u64,
         mut merges_with: impl FnMut(&Write, Producer<'a>),
     ) {
         let sequence = instruction.sequence;
@@ -190,33 +134,19 @@ impl<'a> RegisterFile<'a> {
                     if previous.write.latency > write.latency {
                         continue;
                     }
-                } else if write.is_partial && !previous.has_retired {
+                } else if write.is_partial && previous.written_back.is_none() {
                     merges_with(write, previous);
                 }
             }
             write.cells.for_each(|cell| {
                 let cell = &mut self.cells[cell];
-                cell.producer = Some(Producer { write, sequence, cycle: now, has_retired: false });
+                cell.producer = Some(Producer { write, sequence, written_back: None });
                 cell.alias = None;
             });
         }
-        for need in self.limited_needs(lowered) {
-            self.files[usize::from(need.file)].used += u64::from(need.taken);
-        }
     }
 
-    /// Frees what [`rename`](Self::rename) took.
-    #[inline(always)]
-    pub fn retire(&mut self, instruction: Instance, lowered: &Lowered, written_back: u64) {
-        if self.tracks_retirement {
-            self.note_write_back(instruction, lowered, written_back);
-        }
-        for need in self.limited_needs(lowered) {
-            self.files[usize::from(need.file)].used -= u64::from(need.taken);
-        }
-    }
-
-    fn note_write_back(&mut self, instruction: Instance, lowered: &Lowered, cycle: u64) {
+    pub fn note_write_back(&mut self, instruction: Instance, lowered: &Lowered, cycle: u64) {
         for write in &lowered.writes {
             write.cells.for_each(|cell| {
                 if let Some(producer) = self.cells[cell]
@@ -224,20 +154,17 @@ impl<'a> RegisterFile<'a> {
                     .as_mut()
                     .filter(|it| it.sequence == instruction.sequence)
                 {
-                    (producer.cycle, producer.has_retired) = (cycle, true);
+                    producer.written_back = Some(cycle);
                 }
             });
         }
     }
 
-    /// What the files hold is left out, as it follows from the instructions in flight. `timing`
-    /// gives `None` for a producer that no longer matters, or else what is to be kept of its time.
-    pub fn snapshot(&self, snapshot: &mut Snapshot, timing: impl Fn(&Producer) -> Option<u64>) {
+    pub fn snapshot(&self, block: &Block, oldest_in_flight: u64, snapshot: &mut Snapshot) {
         for cell in &self.cells {
-            let producer = cell.producer.and_then(|it| match it.has_retired {
-                true => Some((it, snapshot.age(it.cycle)))
-                    .filter(|&(_, age)| age < self.longest_late_read),
-                false => Some((it, timing(&it)?)),
+            let producer = cell.producer.filter(|it| match it.written_back {
+                Some(cycle) => snapshot.age(cycle) < block.longest_late_read,
+                None => it.sequence >= oldest_in_flight,
             });
             snapshot.push(
                 u64::from(cell.is_zero)
@@ -245,9 +172,10 @@ impl<'a> RegisterFile<'a> {
                     | u64::from(producer.is_some()) << 2,
             );
             cell.alias.into_iter().for_each(|alias| snapshot.push_hashable(alias));
-            if let Some((Producer { write, sequence, has_retired, .. }, time)) = producer {
+            if let Some(Producer { write, sequence, written_back }) = producer {
                 snapshot.push_sequence(sequence);
-                snapshot.extend([u64::from(write.position) << 1 | u64::from(has_retired), time]);
+                snapshot.push(write.position.into());
+                snapshot.push(written_back.map_or(u64::MAX, |cycle| snapshot.age(cycle)));
             }
         }
     }

@@ -5,6 +5,8 @@ use super::timers::{WHEEL, next_alarm};
 
 /// A timing wheel of masks: the resources that become available in each cycle.
 pub(super) struct Releases {
+    /// Most units are booked for one cycle. They need no alarm, as no cycle after an issue is skipped.
+    next_cycle: u64,
     masks: [u64; WHEEL as usize],
     /// A bit for each spoke that has an alarm, even one that releases nothing.
     occupied: u64,
@@ -14,12 +16,15 @@ pub(super) struct Releases {
 
 impl Releases {
     pub fn new() -> Self {
-        Self { masks: [0; _], occupied: 0, distant: BinaryHeap::new() }
+        Self { next_cycle: 0, masks: [0; _], occupied: 0, distant: BinaryHeap::new() }
     }
 
     /// `due` is after `now`.
     #[inline(always)]
     pub fn set(&mut self, resources: u64, now: u64, due: u64) {
+        if due - now == 1 {
+            return self.next_cycle |= resources;
+        }
         if due - now >= WHEEL {
             return self.set_distant(resources, due);
         }
@@ -33,6 +38,7 @@ impl Releases {
     }
 
     pub fn cancel(&mut self, resource: u64) {
+        self.next_cycle &= !resource;
         self.masks.iter_mut().for_each(|mask| *mask &= !resource);
         self.distant.retain(|Reverse((_, resources))| *resources != resource);
     }
@@ -40,11 +46,15 @@ impl Releases {
     /// Must be asked in every cycle that has an alarm.
     #[inline(always)]
     pub fn take_due(&mut self, now: u64) -> u64 {
-        self.occupied &= !(1 << (now % WHEEL));
-        let mut due = std::mem::take(&mut self.masks[(now % WHEEL) as usize]);
+        let mut due = std::mem::take(&mut self.next_cycle);
+        if self.occupied != 0 && self.occupied >> (now % WHEEL) & 1 == 1 {
+            self.occupied ^= 1 << (now % WHEEL);
+            due |= std::mem::take(&mut self.masks[(now % WHEEL) as usize]);
+        }
         while let Some(&Reverse((_, resources))) =
             self.distant.peek().filter(|Reverse((cycle, _))| *cycle <= now)
         {
+            std::hint::cold_path();
             due |= resources;
             self.distant.pop();
         }

@@ -1,5 +1,9 @@
+use std::hint::cold_path;
+
 use smallvec::SmallVec;
 
+use super::buffers::Buffers;
+use super::pool::Pool;
 use super::releases::Releases;
 use super::round_robin::RoundRobin;
 use crate::engine::bits::{has_at_least, highest_bit, lowest_bits, set_bits};
@@ -18,11 +22,13 @@ pub(crate) struct ResourceManager<'a> {
     busy_until: Vec<u64>,
     /// The resources whose state this block can change.
     active: u64,
+    /// Those of them that have several units or members to take turns.
+    choosing: u64,
     /// Clear for a kind of unit with none free, and for a group that is reserved as a whole.
     available: u64,
     /// The resources that have no queue.
     unbuffered: u64,
-    full_buffers: u64,
+    buffers: Buffers,
     releases: Releases,
     strategy: Option<&'a mut dyn ResourceStrategy>,
 }
@@ -33,12 +39,10 @@ struct ResourceState {
     id: ResourceId,
     first_unit: u16,
     units: u8,
-    free_entries: u32,
     /// The groups around it from which this block picks. No other group's turns matter.
     groups: u64,
     turns: RoundRobin,
-    /// Without a queue, it admits no instruction from the dispatch of one until this cycle.
-    held_until: u64,
+    pool: Pool,
 }
 
 impl ResourceState {
@@ -46,10 +50,9 @@ impl ResourceState {
         id: ResourceId(0),
         first_unit: 0,
         units: 0,
-        free_entries: 0,
         groups: 0,
         turns: RoundRobin::new(0),
-        held_until: 0,
+        pool: Pool::UNKNOWN,
     };
 
     fn unit_numbers(&self) -> std::ops::Range<usize> {
@@ -59,6 +62,7 @@ impl ResourceState {
 }
 
 impl<'a> ResourceManager<'a> {
+    #[inline(always)]
     pub fn new(block: &'a Block, strategy: Option<&'a mut dyn ResourceStrategy>) -> Self {
         let (masks, resources) = (block.masks(), &block.machine().resources);
         let mut states = [ResourceState::UNUSED; 64];
@@ -69,8 +73,7 @@ impl<'a> ResourceManager<'a> {
             let units = if members == 0 { description.units.min(64) as u8 } else { 1 };
             let turns =
                 RoundRobin::new(if members == 0 { lowest_bits(units.into()) } else { members });
-            let free_entries = description.buffer_size.max(0) as u32;
-            *state = ResourceState { id, first_unit, units, free_entries, turns, ..*state };
+            *state = ResourceState { id, first_unit, units, turns, ..*state };
             first_unit += u16::from(units);
             available &= !(u64::from(units == 0) << index);
             unbuffered |= u64::from(description.buffer_size == 0) << index;
@@ -85,15 +88,18 @@ impl<'a> ResourceManager<'a> {
                 }
             }
         }
+        let has_choice = |&index: &usize| has_at_least(states[index].turns.all(), 2);
+        let choosing = set_bits(active).filter(has_choice).fold(0, |all, index| all | 1 << index);
         let busy_until = vec![0; first_unit.into()];
         Self {
             masks,
             states,
             busy_until,
             active,
+            choosing,
             available,
             unbuffered,
-            full_buffers: 0,
+            buffers: Buffers::new(block),
             releases: Releases::new(),
             strategy,
         }
@@ -102,56 +108,30 @@ impl<'a> ResourceManager<'a> {
     /// Why the instruction cannot enter the queues of its resources, if it cannot.
     #[inline(always)]
     pub fn buffer_stall(&self, demand: &Demand, now: u64) -> Option<Stall> {
-        if demand.hazards | demand.buffers & self.full_buffers == 0 {
-            return None;
-        }
-        let mut hazards = set_bits(demand.hazards).map(|index| &self.states[index]);
-        if let Some(held) = hazards.find(|state| state.held_until > now) {
-            return Some(Stall::DispatchHazard(held.id));
-        }
-        set_bits(demand.buffers & self.full_buffers)
-            .next()
-            .map(|index| Stall::SchedulerQueue(self.states[index].id))
+        self.buffers.stall(demand, now, self.masks)
     }
 
     #[inline(always)]
     pub fn enter_buffers(&mut self, demand: &Demand) {
-        set_bits(demand.hazards).for_each(|index| self.states[index].held_until = u64::MAX);
-        for index in set_bits(demand.buffers) {
-            self.states[index].free_entries -= 1;
-            if self.states[index].free_entries == 0 {
-                self.full_buffers |= 1 << index;
-            }
-        }
+        self.buffers.enter(demand);
     }
 
     /// Frees the queue entries of an instruction that issues.
     #[inline(always)]
     pub fn leave_buffers(&mut self, demand: &Demand, now: u64) {
-        self.full_buffers &= !demand.buffers;
-        set_bits(demand.buffers).for_each(|index| self.states[index].free_entries += 1);
-        if demand.hazards != 0 {
-            self.hold_while_busy(demand, now);
-        }
-    }
-
-    fn hold_while_busy(&mut self, demand: &Demand, now: u64) {
-        for index in set_bits(demand.hazards) {
-            let used = demand.uses.iter().find(|used| usize::from(used.index) == index);
-            self.states[index].held_until = now + used.map_or(1, |used| used.cycles.into());
-            self.releases.set(0, now, self.states[index].held_until);
-        }
+        self.buffers.leave(demand, now, |until| self.releases.set(0, now, until));
     }
 
     /// Whether nothing is [`busy`](Self::busy), which is mostly quick to tell.
     #[inline(always)]
     pub fn can_issue(&self, demand: &Demand, now: u64) -> bool {
-        demand.first_needs.iter().all(|need| need & self.available != 0)
-            && demand.groups & !self.available == 0
+        demand.one_of.iter().all(|members| members & self.available != 0)
+            && demand.all_of & !self.available == 0
             && (demand.is_simple || self.busy(demand, now) == 0)
     }
 
     /// The resources that keep the instruction from issuing now, or 0.
+    #[inline(never)]
     pub fn busy(&self, demand: &Demand, now: u64) -> u64 {
         let reserved = demand.groups & !self.available;
         let mut busy = 0;
@@ -190,15 +170,16 @@ impl<'a> ResourceManager<'a> {
 
     #[inline(always)]
     fn free_units(&self, index: usize, now: u64) -> u64 {
-        let units = self.busy_until[self.states[index].unit_numbers()].iter();
-        units.rev().fold(0, |free, &until| free << 1 | u64::from(until <= now))
+        let state = &self.states[index];
+        state.pool.at(now, state.turns.all(), || &self.busy_until[state.unit_numbers()]).free
     }
 
     /// Books units for an instruction that [can issue](Self::can_issue).
     #[inline(always)]
     pub fn issue(&mut self, demand: &Demand, now: u64, mut booked: impl FnMut(Booking)) {
         if !demand.is_simple {
-            return self.book_scarcest_first(demand, now, &mut booked);
+            cold_path();
+            return self.book_scarcest_first(demand, now, booked);
         }
         for used in &demand.uses {
             self.book(used, now, &mut booked);
@@ -206,7 +187,7 @@ impl<'a> ResourceManager<'a> {
     }
 
     #[inline(never)]
-    fn book_scarcest_first(&mut self, demand: &Demand, now: u64, booked: &mut impl FnMut(Booking)) {
+    fn book_scarcest_first(&mut self, demand: &Demand, now: u64, mut booked: impl FnMut(Booking)) {
         // A group with a choice waits, so as not to take the only free member of another.
         let (uses, mut undecided) = (&demand.uses, 0u64);
         for (position, used) in uses.iter().enumerate() {
@@ -217,7 +198,7 @@ impl<'a> ResourceManager<'a> {
             {
                 undecided |= 1 << position;
             } else {
-                self.book(used, now, booked);
+                self.book(used, now, &mut booked);
             }
         }
         let mut order = SmallVec::<[u32; 8]>::new();
@@ -231,7 +212,7 @@ impl<'a> ResourceManager<'a> {
             for (rank, position) in order.iter().map(|key| *key as u8 as usize).enumerate() {
                 if rank == 0 || (uses[position].members & self.available).is_power_of_two() {
                     undecided &= !(1 << position);
-                    self.book(&uses[position], now, booked);
+                    self.book(&uses[position], now, &mut booked);
                 }
             }
         }
@@ -265,14 +246,17 @@ impl<'a> ResourceManager<'a> {
 
     #[inline(always)]
     fn book_one_of_several(&mut self, index: usize, now: u64, until: u64) -> u8 {
-        let free = self.free_units(index, now);
-        let unit = self.choose(index, free);
-        self.states[index].turns.mark_used(1 << unit);
-        let units = &mut self.busy_until[self.states[index].unit_numbers()];
-        units[unit] = until;
-        if free.is_power_of_two() {
-            let first_free = units.iter().copied().fold(until, u64::min);
-            self.make_unavailable(index, now, first_free);
+        let state = &self.states[index];
+        let mut pool =
+            state.pool.at(now, state.turns.all(), || &self.busy_until[state.unit_numbers()]);
+        let unit = self.choose(index, pool.free);
+        pool.book(unit, until);
+        let state = &mut self.states[index];
+        state.pool = pool;
+        state.turns.mark_used(1 << unit);
+        self.busy_until[usize::from(state.first_unit) + unit] = until;
+        if pool.free == 0 {
+            self.make_unavailable(index, now, pool.first_release);
         }
         // Even if others are free by then, an instruction may be waiting for two at once.
         self.releases.set(0, now, until);
@@ -281,7 +265,10 @@ impl<'a> ResourceManager<'a> {
 
     #[inline(always)]
     fn occupy(&mut self, index: usize, now: u64, until: u64) {
-        self.busy_until[usize::from(self.states[index].first_unit)] = until;
+        // The end of this cycle goes without saying.
+        if until - now > 1 {
+            self.busy_until[usize::from(self.states[index].first_unit)] = until;
+        }
         self.make_unavailable(index, now, until);
     }
 
@@ -298,14 +285,15 @@ impl<'a> ResourceManager<'a> {
     /// The work then queues up behind the unit that is free first.
     #[cold]
     fn book_later(&mut self, used: &Use, now: u64) -> Booking {
+        let free_from = |number: usize| self.busy_until[number].max(now + 1);
         let units = set_bits(used.units)
             .flat_map(|index| self.states[index].unit_numbers().map(move |it| (index, it)));
-        let (index, number) = units
-            .min_by_key(|&(_, number)| self.busy_until[number])
-            .expect("the group had a free unit");
+        let (index, number) =
+            units.min_by_key(|&(_, number)| free_from(number)).expect("the group had a free unit");
         let state = self.states[index];
-        let delay = (self.busy_until[number] - now) as u32;
-        self.busy_until[number] += u64::from(used.cycles);
+        let delay = (free_from(number) - now) as u32;
+        self.busy_until[number] = free_from(number) + u64::from(used.cycles);
+        self.states[index].pool = Pool::UNKNOWN;
         self.releases.cancel(1 << index);
         self.releases.set(0, now, self.busy_until[number]);
         self.releases.set(
@@ -348,14 +336,13 @@ impl<'a> ResourceManager<'a> {
 
     /// Whose turn it is in each round robin.
     pub fn turns(&self) -> impl Iterator<Item = u64> {
-        set_bits(self.active).flat_map(|index| self.states[index].turns.state())
+        set_bits(self.choosing).flat_map(|index| self.states[index].turns.state())
     }
 
-    /// The queues are left out, as their contents follow from the instructions in flight.
     pub fn snapshot(&self, snapshot: &mut Snapshot) {
         snapshot.extend(self.turns());
+        self.buffers.snapshot(self.active & self.unbuffered, snapshot);
         for state in set_bits(self.active).map(|index| &self.states[index]) {
-            snapshot.push_cycle(state.held_until);
             self.busy_until[state.unit_numbers()]
                 .iter()
                 .for_each(|&cycle| snapshot.push_cycle(cycle));

@@ -11,12 +11,15 @@ pub(crate) struct RetireControlUnit {
 
 impl RetireControlUnit {
     pub fn new(machine: &Machine) -> Self {
-        let capacity = machine.reorder_buffer_entries().max(1);
         let width = match machine.max_retire_per_cycle {
             ..=0 => u32::MAX,
             width => width as u32,
         };
-        Self { capacity, used: 0, width, retired: 0 }
+        Self { capacity: Self::capacity_of(machine), used: 0, width, retired: 0 }
+    }
+
+    fn capacity_of(machine: &Machine) -> u32 {
+        machine.reorder_buffer_entries().max(1)
     }
 
     pub fn capacity(&self) -> u32 {
@@ -34,16 +37,16 @@ impl RetireControlUnit {
 
     /// Every instruction takes a slot, and one wider than the buffer takes all of it,
     /// so that it can still dispatch.
-    fn slots_for(&self, micro_ops: u32) -> u32 {
-        micro_ops.max(1).min(self.capacity)
+    pub fn slots_for(machine: &Machine, micro_ops: u32) -> u32 {
+        micro_ops.clamp(1, Self::capacity_of(machine))
     }
 
-    pub fn has_room_for(&self, micro_ops: u32) -> bool {
-        self.slots_for(micro_ops) <= self.capacity - self.used
+    pub fn has_room_for(&self, slots: u32) -> bool {
+        slots <= self.capacity - self.used
     }
 
-    pub fn dispatch(&mut self, micro_ops: u32) {
-        self.used += self.slots_for(micro_ops);
+    pub fn dispatch(&mut self, slots: u32) {
+        self.used += slots;
     }
 
     /// The sequence number of the next instruction to retire.
@@ -51,9 +54,9 @@ impl RetireControlUnit {
         (self.used > 0).then_some(self.retired)
     }
 
-    /// Removes the oldest instruction, which has this many micro-ops.
-    pub fn retire(&mut self, micro_ops: u32) {
-        self.used -= self.slots_for(micro_ops);
+    /// Removes the oldest instruction, which took this many slots.
+    pub fn retire(&mut self, slots: u32) {
+        self.used -= slots;
         self.retired += 1;
     }
 }

@@ -21,6 +21,7 @@ impl RoundRobin {
         if free & self.this_round == 0 {
             self.start_round();
             if free & self.this_round == 0 {
+                std::hint::cold_path();
                 self.this_round = self.all;
             }
         }
@@ -44,6 +45,10 @@ impl RoundRobin {
 
     fn start_round(&mut self) {
         self.this_round = self.all ^ std::mem::take(&mut self.miss_next_round);
+    }
+
+    pub fn all(&self) -> u64 {
+        self.all
     }
 
     pub fn state(&self) -> [u64; 2] {

@@ -47,6 +47,7 @@ impl Timers {
         }
         self.occupied &= !(1 << spoke);
         self.distant.peek().filter(|Reverse((due, _))| *due <= now)?;
+        std::hint::cold_path();
         self.distant.pop().map(|Reverse((_, id))| id)
     }
 

@@ -41,10 +41,8 @@ pub fn simulate(
     if block.is_misled_by_first_use {
         report.upstream_bugs.push(UpstreamBug::FirstUseOfOpcode);
     }
-    let mut basic = (
-        SummaryCollector::new(block),
-        views.resource_pressure.then(|| PressureCollector::new(block)),
-    );
+    let mut basic =
+        (SummaryCollector::new(block), PressureCollector::new(block, views.resource_pressure));
     let mut extra = (
         (
             views.dispatch_stats.then(DispatchCollector::default),
@@ -62,8 +60,10 @@ pub fn simulate(
         ),
     );
     // The default views get a pipeline of their own, from which all other events are compiled out.
-    if let ((None, None), ((None, None), (None, None))) = extra {
-        report.total_cycles = engine::simulate(block, options, Extensions::default(), &mut basic)?;
+    if let ((None, None), ((None, None), (None, None))) = extra
+        && options.micro_op_queue_size == 0
+    {
+        report.total_cycles = engine::simulate_backend(block, options, &mut basic)?;
     } else {
         let mut all = (basic, extra);
         report.total_cycles = engine::simulate(block, options, Extensions::default(), &mut all)?;
@@ -73,7 +73,7 @@ pub fn simulate(
     let (summary, pressure) = basic;
     let ((dispatch, register_files), ((scheduler, retire), (timeline, bottlenecks))) = extra;
     summary.finish(options, &mut report);
-    report.resource_pressure = pressure.map(PressureCollector::finish);
+    report.resource_pressure = views.resource_pressure.then(|| pressure.finish());
     report.dispatch = dispatch.map(DispatchCollector::finish);
     report.register_files = register_files.map(RegisterFileCollector::finish);
     report.scheduler = scheduler.map(SchedulerCollector::finish);

@@ -2,15 +2,21 @@ use crate::engine::{Block, Booking, Event, Listener};
 use crate::model::{Resource, ResourceId};
 use crate::report::ResourcePressure;
 
-pub(super) struct PressureCollector(ResourcePressure);
+pub(super) struct PressureCollector {
+    pressure: ResourcePressure,
+    /// 0 if the view is off. All instructions then share one row, which costs less than asking.
+    row_length: usize,
+}
 
 impl PressureCollector {
-    pub fn new(block: &Block) -> Self {
-        Self(ResourcePressure::new(block.machine(), block.len()))
+    pub fn new(block: &Block, is_wanted: bool) -> Self {
+        let pressure =
+            ResourcePressure::new(block.machine(), if is_wanted { block.len() } else { 1 });
+        Self { row_length: if is_wanted { pressure.units } else { 0 }, pressure }
     }
 
     pub fn finish(self) -> ResourcePressure {
-        self.0
+        self.pressure
     }
 }
 
@@ -18,13 +24,13 @@ impl Listener for PressureCollector {
     #[inline(always)]
     fn event(&mut self, _cycle: u64, event: Event) {
         if let Event::Booked(instruction, Booking { column, cycles, .. }) = event {
-            self.0.cycles[instruction.index * self.0.units + usize::from(column)] +=
+            self.pressure.cycles[instruction.index * self.row_length + usize::from(column)] +=
                 u64::from(cycles);
         }
     }
 
     fn counters(&mut self, visit: &mut dyn FnMut(&mut [u64])) {
-        visit(&mut self.0.cycles);
+        visit(&mut self.pressure.cycles);
     }
 }
 

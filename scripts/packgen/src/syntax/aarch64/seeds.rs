@@ -3,7 +3,7 @@
 use anyhow::Result;
 use mcasim::Target;
 use mcasim::asm::aarch64::{ShapeReader, write_line};
-use mcasim::isa::Operand;
+use mcasim::isa::{Instruction, InstructionSet, Operand};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::AArch64;
@@ -16,6 +16,7 @@ const GUESSES_PER_SHAPE: u8 = 4;
 
 pub struct Nursery<'a> {
     dialect: &'a AArch64,
+    isa: &'static InstructionSet,
     reader: ShapeReader,
     setup: Setup,
     /// Shapes and signatures of the lines accepted so far.
@@ -31,7 +32,15 @@ impl<'a> Nursery<'a> {
         let styles = styles.map(|(variant, aliases)| Style { variant, hex: false, aliases });
         let setup = Setup { features: only(features), styles: styles.to_vec(), ..Setup::default() };
         let (known, guesses_left, handed_out) = Default::default();
-        Self { dialect, reader: ShapeReader::new(target), setup, known, guesses_left, handed_out }
+        Self {
+            dialect,
+            isa: target.isa(),
+            reader: ShapeReader::new(target),
+            setup,
+            known,
+            guesses_left,
+            handed_out,
+        }
     }
 
     /// Seeds for the shapes that no earlier call gave.
@@ -53,6 +62,7 @@ impl<'a> Nursery<'a> {
                 // LLVM takes a misplaced keyword or register for a label.
                 let is_symbolic = seen.instruction.operands().contains(&Operand::Expression);
                 if is_symbolic != shape.contains('@')
+                    || self.lacks_a_register(&seen.instruction)
                     || !self.known.insert((shape.clone(), seen.signature))
                 {
                     continue;
@@ -76,6 +86,15 @@ impl<'a> Nursery<'a> {
         }
         self.handed_out.extend(seeds.keys().cloned());
         Ok(seeds)
+    }
+
+    /// LLVM makes up a 0 for the register of a bare `setf16`, and cannot read back what it prints.
+    fn lacks_a_register(&self, instruction: &Instruction) -> bool {
+        let mut operands =
+            self.isa.opcode(instruction.opcode).operands.iter().zip(instruction.operands());
+        operands.any(|(info, operand)| {
+            info.register_class.is_some() && matches!(operand, Operand::Immediate(_))
+        })
     }
 
     fn is_worth_a_guess(&mut self, line: &str) -> bool {

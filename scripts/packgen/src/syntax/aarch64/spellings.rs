@@ -83,7 +83,6 @@ const REPLACEMENTS: &[(&str, &[&str])] = &[
     (", vgx4", &[""]),
     ("[0]", &[""]),
     (" pn", &[" p"]),
-    (" p", &[" pn"]),
     (" sy", &[" #15"]),
 ];
 
@@ -101,7 +100,7 @@ pub fn respellings(line: &str) -> Vec<String> {
     let mut guesses = Vec::new();
     conditions(line, &mut guesses);
     synonyms(line, mnemonic, &mut guesses);
-    register_widths(line, &mut guesses);
+    register_kinds(line, &mut guesses);
     if line.contains("sym") {
         guesses.extend([0, 12, 16, 32, 48].map(|shift| format!("{line}, lsl #{shift}")));
         return guesses;
@@ -164,11 +163,11 @@ fn conditions(line: &str, guesses: &mut Vec<String>) {
     }
 }
 
-/// `w1` for `x1`, and the reverse, one register at a time.
-fn register_widths(line: &str, guesses: &mut Vec<String>) {
+/// `w1` for `x1` and the reverse, and `pn1` for `p1`, one register at a time.
+fn register_kinds(line: &str, guesses: &mut Vec<String>) {
     // In some addresses LLVM skips a register of the wrong width, which is no spelling.
     let before_address = line.split(" [").next().unwrap_or(line);
-    for (old, new) in [(" x", " w"), (" w", " x")] {
+    for (old, new) in [(" x", " w"), (" w", " x"), (" p", " pn")] {
         for (at, _) in before_address.match_indices(old) {
             guesses.push(format!("{}{new}{}", &line[..at], &line[at + old.len()..]));
         }

@@ -10,9 +10,8 @@ const NONE: u32 = u32::MAX;
 /// Instructions with the same demand can all issue or none can, so picking the next one takes a
 /// look at the head of each list, however many instructions are ready.
 pub(super) struct ByDemand<'a> {
-    demands: Vec<&'a Demand>,
     /// By demand.
-    lists: [List; 64],
+    lists: [List<'a>; 64],
     /// By slot.
     links: Vec<Link>,
     /// A bit for each list that is not empty.
@@ -22,7 +21,8 @@ pub(super) struct ByDemand<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct List {
+struct List<'a> {
+    demand: &'a Demand,
     first_rank: Rank,
     first: u32,
     last: u32,
@@ -36,15 +36,18 @@ struct Link {
 }
 
 impl<'a> ByDemand<'a> {
-    /// `None` if the block has more demands than a mask has bits.
-    pub fn new(slots: usize, block: &'a Block) -> Option<Self> {
-        (block.demands().len() <= 64).then(|| Self {
-            demands: block.demands().collect(),
-            lists: [List { first_rank: Rank::LAST, first: NONE, last: NONE }; _],
-            links: vec![Link { rank: Rank::LAST, previous: NONE, next: NONE }; slots],
-            occupied: 0,
-            blocked: 0,
-        })
+    /// A mask has a bit for each demand.
+    pub fn can_hold(block: &Block) -> bool {
+        block.demands().len() <= 64
+    }
+
+    #[inline(always)]
+    pub fn new(slots: usize, block: &'a Block) -> Self {
+        let empty = |demand| List { demand, first_rank: Rank::LAST, first: NONE, last: NONE };
+        let mut lists = [empty(block.instructions()[0].demand()); _];
+        lists.iter_mut().zip(block.demands()).for_each(|(list, demand)| list.demand = demand);
+        let links = vec![Link { rank: Rank::LAST, previous: NONE, next: NONE }; slots];
+        Self { lists, links, occupied: 0, blocked: 0 }
     }
 
     #[inline(always)]
@@ -69,7 +72,7 @@ impl<'a> ByDemand<'a> {
             Link { rank, previous: std::mem::replace(&mut list.last, slot as u32), next: NONE };
     }
 
-    #[inline(never)]
+    #[cold]
     fn insert_before_last(&mut self, slot: usize, demand: usize, rank: Rank) {
         self.insert_from(self.lists[demand].last, slot, demand, rank);
     }
@@ -96,7 +99,7 @@ impl<'a> ByDemand<'a> {
         let (mut best, mut best_rank) = (0, Rank::LAST);
         for number in set_bits(self.occupied & !self.blocked) {
             if self.lists[number].first_rank < best_rank {
-                let demand = self.demands[number];
+                let demand = self.lists[number].demand;
                 if resources.can_issue(demand, now) {
                     (best, best_rank) = (number, self.lists[number].first_rank);
                 } else if !demand.has_overlapping_groups {

@@ -1,8 +1,7 @@
 //! Links the operands of a new instruction to their producers.
 
-use super::{Queues, Scheduler, State};
-use crate::engine::lower::{Read, Write};
-use crate::engine::units::Producer;
+use super::{InFlight, Scheduler, State};
+use crate::engine::lower::Dependency;
 use crate::engine::{Detail, Instance, Listener, Operand};
 use crate::isa::Register;
 
@@ -17,85 +16,25 @@ pub(super) struct Wakeup {
     operand: Operand,
 }
 
-impl Scheduler<'_> {
+impl Wakeup {
     #[inline(always)]
-    pub fn link_read(
-        &mut self,
+    fn new(
         consumer: usize,
-        read: &Read,
-        producer: Producer,
-        now: u64,
-        listener: &mut impl Listener,
-    ) {
-        let timing = (read.advance(producer.write), 0);
-        self.link(consumer, Operand::Read(read.position), timing, producer, now, listener);
+        &Dependency { cycles, overlap, register, operand, .. }: &Dependency,
+    ) -> Self {
+        Self { consumer: consumer as u32, cycles, overlap, register, operand }
     }
 
-    /// A partial write may start early, as long as it ends after the write that it merges with.
-    #[inline(never)]
-    pub fn link_partial_write(
-        &mut self,
-        consumer: usize,
-        write: &Write,
-        producer: Producer,
-        now: u64,
-        listener: &mut impl Listener,
-    ) {
-        let timing = (0, write.latency.saturating_sub(1));
-        self.link(consumer, Operand::PartialWrite(write.position), timing, producer, now, listener);
-    }
-
+    /// Its cycles start now.
     #[inline(always)]
-    fn link(
-        &mut self,
-        consumer: usize,
-        operand: Operand,
-        (advance, overlap): (i64, u32),
-        producer: Producer,
-        now: u64,
-        listener: &mut impl Listener,
-    ) {
-        let Write { register, latency, lead, .. } = *producer.write;
-        let wakeup = |remaining: i64| {
-            let cycles = (remaining - advance).clamp(0, u32::MAX.into()) as u32;
-            Wakeup { consumer: consumer as u32, cycles, overlap, register, operand }
-        };
-        let slot = self.slot(producer.sequence);
-        let source = &mut self.window[slot];
-        let remaining = if producer.has_retired {
-            producer.cycle as i64 - now as i64
-        } else if source.sequence != producer.sequence {
-            return;
-        } else if source.state == State::Issued {
-            // As in llvm-mca, a write stops ageing between the end of execution and retirement.
-            source.done.saturating_sub(now) as i64 - lead
-        } else {
-            self.wakeups.push(&mut source.wakeups, wakeup(latency.into()));
-            source.rank.add_user();
-            if source.state == State::Ready {
-                match &mut self.queues {
-                    Queues::ByDemand(queues) => queues.raise(slot, source),
-                    Queues::ArrivalOrder(queues) => queues.raise(slot, source),
-                }
-            }
-            self.window[consumer].unissued_producers += 1;
-            return;
-        };
-        if remaining > advance {
-            self.time_operand(wakeup(remaining), producer.instance(), now, listener);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn time_operand(
-        &mut self,
-        wakeup: Wakeup,
+    pub fn time(
+        self,
+        consumer: &mut InFlight,
         producer: Instance,
         now: u64,
         listener: &mut impl Listener,
     ) {
-        let Wakeup { consumer, cycles, overlap, register, operand } = wakeup;
-        let consumer = &mut self.window[consumer as usize];
+        let Self { cycles, overlap, register, operand, .. } = self;
         let ready = now + u64::from(cycles.saturating_sub(overlap));
         consumer.operands_ready = consumer.operands_ready.max(ready);
         let (consumer, cycles, overlap) = (consumer.instruction(), cycles.into(), overlap.into());
@@ -103,5 +42,52 @@ impl Scheduler<'_> {
             now,
             Detail::OperandTimed { consumer, operand, producer, register, cycles, overlap },
         );
+    }
+}
+
+impl Scheduler<'_> {
+    /// Makes the newly admitted instruction wait, if the producer is still in flight.
+    #[inline(always)]
+    pub fn link(
+        &mut self,
+        consumer: u64,
+        dependency: &Dependency,
+        now: u64,
+        listener: &mut impl Listener,
+    ) {
+        // In the first iteration this may wrap, and then matches no instruction.
+        let producer = consumer.wrapping_sub(dependency.distance);
+        let (slot, consumer_slot) = (self.slot(producer), self.slot(consumer));
+        let source = &mut self.window[slot];
+        if source.sequence != producer {
+            return;
+        }
+        if source.state == State::Issued {
+            // As in llvm-mca, a write stops ageing between the end of execution and retirement.
+            let remaining = source.done.saturating_sub(now) as i64 - dependency.lead;
+            return self.link_issued(consumer, dependency, remaining, now, listener);
+        }
+        self.wakeups.push(&mut source.wakeups, Wakeup::new(consumer_slot, dependency));
+        self.queues.add_user(slot, source);
+        self.window[consumer_slot].unissued_producers += 1;
+    }
+
+    /// For a write that is done in `remaining` cycles, which may be negative.
+    #[inline(always)]
+    pub fn link_issued(
+        &mut self,
+        consumer: u64,
+        dependency: &Dependency,
+        remaining: i64,
+        now: u64,
+        listener: &mut impl Listener,
+    ) {
+        if remaining > dependency.advance {
+            let cycles = u32::try_from(remaining - dependency.advance).unwrap_or(u32::MAX);
+            let wakeup = Wakeup { cycles, ..Wakeup::new(self.slot(consumer), dependency) };
+            let sequence = consumer - dependency.distance;
+            let producer = Instance { sequence, index: dependency.producer as usize };
+            wakeup.time(&mut self.window[wakeup.consumer as usize], producer, now, listener);
+        }
     }
 }

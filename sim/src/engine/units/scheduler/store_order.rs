@@ -3,40 +3,55 @@
 //! All that is left of the load/store unit's groups then is one rule: a store issues after every
 //! older load and store. Knowing the oldest one that has yet to issue is enough to keep it.
 
-use super::{InFlight, Scheduler, State};
-use crate::engine::Listener;
+use super::{InFlight, State};
+use crate::engine::units::LoadStoreUnit;
 
-impl Scheduler<'_> {
-    /// Call for each load and store, before [`place`](Self::place).
+const NONE: u64 = u64::MAX;
+
+pub(super) struct StoreOrder {
+    applies: bool,
+    /// Sequence numbers of loads and stores.
+    oldest_unissued: u64,
+    youngest: u64,
+}
+
+impl StoreOrder {
+    pub fn new(memory: &LoadStoreUnit) -> Self {
+        Self { applies: memory.leaves_store_order(), oldest_unissued: NONE, youngest: 0 }
+    }
+
     #[inline(always)]
-    pub fn keep_store_order(&mut self, slot: usize) {
-        let entry = &mut self.window[slot];
-        self.youngest_access = entry.sequence;
-        match self.oldest_unissued_access {
-            None => self.oldest_unissued_access = Some(entry.sequence),
-            Some(_) => entry.unissued_producers += u32::from(entry.lowered.may_store),
+    pub fn admit(&mut self, entry: &mut InFlight) {
+        if self.applies && entry.lowered.accesses_memory() {
+            self.youngest = entry.sequence;
+            match self.oldest_unissued {
+                NONE => self.oldest_unissued = entry.sequence,
+                _ => entry.unissued_producers += u32::from(entry.lowered.may_store),
+            }
         }
     }
 
-    /// The oldest unissued access has issued, which may release a store.
+    /// Gives the store, with its slot, that has waited for this instruction to issue.
     #[inline(always)]
-    pub(super) fn pass_on_store_order(
+    pub fn pass_on<'w, 'a>(
         &mut self,
         issued: u64,
-        now: u64,
-        listener: &mut impl Listener,
-    ) {
-        self.oldest_unissued_access = None;
-        for sequence in issued + 1..self.youngest_access + 1 {
-            let slot = self.slot(sequence);
-            let InFlight { state, lowered, .. } = self.window[slot];
+        window: &'w mut [InFlight<'a>],
+    ) -> Option<(usize, &'w mut InFlight<'a>)> {
+        if issued != self.oldest_unissued {
+            return None;
+        }
+        self.oldest_unissued = NONE;
+        let mut sequence = issued;
+        while sequence < self.youngest {
+            sequence += 1;
+            let slot = sequence as usize & (window.len() - 1);
+            let InFlight { state, lowered, .. } = window[slot];
             if state != State::Issued && lowered.accesses_memory() {
-                self.oldest_unissued_access = Some(sequence);
-                if lowered.may_store {
-                    self.note_issued_producer(slot, now, listener);
-                }
-                break;
+                self.oldest_unissued = sequence;
+                return lowered.may_store.then(|| (slot, &mut window[slot]));
             }
         }
+        None
     }
 }

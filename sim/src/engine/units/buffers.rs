@@ -1,0 +1,75 @@
+use std::hint::cold_path;
+
+use crate::engine::lower::Demand;
+use crate::engine::{Block, ResourceMasks, Snapshot, Stall, set_bits};
+
+/// The queues in front of the resources, in which instructions wait from dispatch to issue.
+///
+/// Masks and arrays go by state index.
+pub(super) struct Buffers {
+    free_entries: [u32; 64],
+    full: u64,
+    /// A resource without a queue admits no instruction from the dispatch of one until this cycle.
+    held_until: [u64; 64],
+}
+
+impl Buffers {
+    pub fn new(block: &Block) -> Self {
+        let mut free_entries = [0; _];
+        for index in set_bits(block.demands().fold(0, |all, demand| all | demand.buffers)) {
+            let resource = &block.machine().resources[block.masks().resource_at(index).index()];
+            free_entries[index] = resource.buffer_size.unsigned_abs();
+        }
+        Self { free_entries, full: 0, held_until: [0; _] }
+    }
+
+    #[inline(always)]
+    pub fn stall(&self, demand: &Demand, now: u64, masks: &ResourceMasks) -> Option<Stall> {
+        if demand.hazards != 0 {
+            cold_path();
+            if let Some(held) = set_bits(demand.hazards).find(|&at| self.held_until[at] > now) {
+                return Some(Stall::DispatchHazard(masks.resource_at(held)));
+            }
+        }
+        let full = set_bits(demand.buffers & self.full).next()?;
+        Some(Stall::SchedulerQueue(masks.resource_at(full)))
+    }
+
+    #[inline(always)]
+    pub fn enter(&mut self, demand: &Demand) {
+        for index in set_bits(demand.hazards) {
+            cold_path();
+            self.held_until[index] = u64::MAX;
+        }
+        for index in set_bits(demand.buffers) {
+            self.free_entries[index] -= 1;
+            if self.free_entries[index] == 0 {
+                self.full |= 1 << index;
+            }
+        }
+    }
+
+    /// `set_alarm` is told when each resource without a queue admits the next instruction.
+    #[inline(always)]
+    pub fn leave(&mut self, demand: &Demand, now: u64, set_alarm: impl FnMut(u64)) {
+        self.full &= !demand.buffers;
+        set_bits(demand.buffers).for_each(|index| self.free_entries[index] += 1);
+        if demand.hazards != 0 {
+            self.hold_while_busy(demand, now, set_alarm);
+        }
+    }
+
+    #[cold]
+    fn hold_while_busy(&mut self, demand: &Demand, now: u64, mut set_alarm: impl FnMut(u64)) {
+        for index in set_bits(demand.hazards) {
+            let used = demand.uses.iter().find(|used| usize::from(used.index) == index);
+            self.held_until[index] = now + used.map_or(1, |used| used.cycles.into());
+            set_alarm(self.held_until[index]);
+        }
+    }
+
+    /// The queues are left out, as their contents follow from the instructions in flight.
+    pub fn snapshot(&self, unbuffered: u64, snapshot: &mut Snapshot) {
+        set_bits(unbuffered).for_each(|index| snapshot.push_cycle(self.held_until[index]));
+    }
+}

@@ -1,0 +1,98 @@
+use std::hint::cold_path;
+
+use crate::engine::{Block, Lowered, Options};
+
+/// Files are kept in pairs, as real machines limit two: integer and vector registers.
+const PAIR: usize = 2;
+
+/// How many registers are free in the register files that have a limit.
+pub(crate) struct PhysicalRegisters {
+    /// Without shares if no file has a limit.
+    first: Files,
+    others: Vec<Files>,
+}
+
+#[derive(Default)]
+struct Files {
+    /// Negative while one instruction holds more than the whole file.
+    free: [i64; PAIR],
+    /// By position in the block.
+    shares: Vec<Share>,
+}
+
+#[derive(Clone, Copy)]
+struct Share {
+    /// What must be free at dispatch.
+    required: [i64; PAIR],
+    taken: [i64; PAIR],
+}
+
+impl Files {
+    /// `files` has the number and the size of each.
+    fn new(block: &Block, files: &[(u16, u32)]) -> Self {
+        let mut free = [0; PAIR];
+        let mut shares = vec![Share { required: [i64::MIN; _], taken: [0; _] }; block.len()];
+        for (lane, &(file, size)) in files.iter().enumerate() {
+            free[lane] = size.into();
+            for (lowered, share) in block.instructions().iter().zip(&mut shares) {
+                for need in lowered.register_needs.iter().filter(|need| need.file == file) {
+                    share.taken[lane] = need.taken.into();
+                    if need.required > 0 {
+                        // One that needs more than a whole file can dispatch when that is empty.
+                        share.required[lane] = need.required.min(size).into();
+                    }
+                }
+            }
+        }
+        Self { free, shares }
+    }
+
+    #[inline(always)]
+    fn has_room_for(&self, share: &Share) -> bool {
+        (0..PAIR).all(|lane| share.required[lane] <= self.free[lane])
+    }
+
+    #[inline(always)]
+    fn change(&mut self, share: Share, sign: i64) {
+        (0..PAIR).for_each(|lane| self.free[lane] += sign * share.taken[lane]);
+    }
+}
+
+impl PhysicalRegisters {
+    pub fn new(block: &Block, options: &Options) -> Self {
+        let sizes = (0..).zip(options.register_file_sizes_on(block.machine()));
+        let limited: Vec<_> = sizes.filter(|&(_, size)| size > 0).collect();
+        let mut pairs = limited.chunks(PAIR).map(|files| Files::new(block, files));
+        Self { first: pairs.next().unwrap_or_default(), others: pairs.collect() }
+    }
+
+    #[inline(always)]
+    pub fn has_room_for(&self, lowered: &Lowered) -> bool {
+        let Some(share) = self.first.shares.get(lowered.index) else { return true };
+        self.first.has_room_for(share)
+            && self.others.iter().all(|files| {
+                cold_path();
+                files.has_room_for(&files.shares[lowered.index])
+            })
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, lowered: &Lowered) {
+        self.change(lowered, -1);
+    }
+
+    #[inline(always)]
+    pub fn free(&mut self, lowered: &Lowered) {
+        self.change(lowered, 1);
+    }
+
+    #[inline(always)]
+    fn change(&mut self, lowered: &Lowered, sign: i64) {
+        let Some(&share) = self.first.shares.get(lowered.index) else { return };
+        self.first.change(share, sign);
+        for files in &mut self.others {
+            cold_path();
+            files.change(files.shares[lowered.index], sign);
+        }
+    }
+}
