@@ -96,7 +96,7 @@ pub struct Booking {
     /// Cycles before it starts. 0, unless overlapping groups left the instruction no free unit.
     pub delay: u32,
     /// The unit's number among all the machine's units.
-    pub(crate) column: u16,
+    pub(crate) column: usize,
 }
 
 /// Watches a simulation.

@@ -61,7 +61,13 @@ impl Extensions<'_> {
     }
 
     /// Their state is hidden, so no cycle can be proved to repeat another.
-    pub(super) fn need_every_cycle(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
+        self.stages.is_empty()
+            && self.scheduler_strategy.is_none()
+            && self.resource_strategy.is_none()
+    }
+
+    pub fn need_every_cycle(&self) -> bool {
         !self.stages.is_empty()
             || self.scheduler_strategy.is_some()
             || self.resource_strategy.is_some()

@@ -3,6 +3,9 @@ use crate::isa::Register;
 
 /// An observer from inside the crate: it can see more, and can follow a fast-forward exactly.
 pub(crate) trait Listener {
+    /// The run is known to be [`Plain`].
+    const IS_PLAIN: bool = false;
+
     fn event(&mut self, cycle: u64, event: Event);
 
     fn needs_every_cycle(&self) -> bool {
@@ -90,6 +93,42 @@ impl<O: Observer + ?Sized> Listener for Observed<'_, O> {
     fn wants_completions(&self) -> bool {
         true
     }
+}
+
+/// Marks a run that needs nothing rare, so that the pipeline is compiled without asking about it: no
+/// extension or micro-op queue, details or completions, memory groups, resources without a queue, or
+/// writes that outlive their execution.
+pub(super) struct Plain<L>(pub L);
+
+impl<L: Listener> Listener for Plain<L> {
+    const IS_PLAIN: bool = true;
+
+    #[inline(always)]
+    fn event(&mut self, cycle: u64, event: Event) {
+        self.0.event(cycle, event);
+    }
+
+    fn allows_fast_forward(&self) -> bool {
+        self.0.allows_fast_forward()
+    }
+
+    fn snapshot(&self, snapshot: &mut Snapshot) {
+        self.0.snapshot(snapshot);
+    }
+
+    fn counters(&mut self, visit: &mut dyn FnMut(&mut [u64])) {
+        self.0.counters(visit);
+    }
+}
+
+/// A condition that never holds in a [`Plain`] run, and seldom in others.
+#[inline(always)]
+pub(super) fn rarely<L: Listener>(condition: bool) -> bool {
+    let holds = !L::IS_PLAIN && condition;
+    if holds {
+        std::hint::cold_path();
+    }
+    holds
 }
 
 impl Listener for () {

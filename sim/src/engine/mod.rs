@@ -27,10 +27,12 @@ pub use options::Options;
 pub use resource_masks::{ResourceMasks, TooManyResources};
 pub use simulator::Simulator;
 
+use listener::rarely;
+
 pub(crate) use bits::set_bits;
 pub(crate) use dataflow::{Flow, walk as walk_dataflow};
 pub(crate) use extension::Extensions;
 pub(crate) use fast_forward::Snapshot;
 pub(crate) use invariants::check as check_invariants;
 pub(crate) use listener::{Detail, Listener, Operand, Pressure};
-pub(crate) use pipeline::{simulate, simulate_backend};
+pub(crate) use pipeline::{simulate, simulate_quickly};

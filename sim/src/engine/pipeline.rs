@@ -1,6 +1,7 @@
 //! Assembles the stages and runs them, cycle by cycle.
 
 use super::fast_forward::FastForward;
+use super::listener::Plain;
 use super::stages::{
     Core, CustomStages, DispatchStage, EntryStage, ExecuteStage, InOrderIssueStage,
     MicroOpQueueStage, Offer, PipelineStage, RetireStage, Verdict,
@@ -10,28 +11,29 @@ use super::units::{
 };
 use super::{Block, Event, Extensions, Instance, Listener, Options, SimulationError};
 
+/// As [`simulate`], on a pipeline compiled for the purpose if the run is [`Plain`].
+pub(crate) fn simulate_quickly<L: Listener>(
+    block: &Block,
+    options: &Options,
+    mut listener: L,
+) -> Result<(u64, L), SimulationError> {
+    let needs_something_rare = options.micro_op_queue_size > 0
+        || listener.wants_details()
+        || listener.wants_completions()
+        || listener.needs_every_cycle()
+        || LoadStoreUnit::new(block, options).passes_data()
+        || block.outlives_execution
+        || (block.machine().is_out_of_order() && !Scheduler::has_plain_queues(block));
+    if needs_something_rare {
+        return Ok((simulate(block, options, Extensions::default(), &mut listener)?, listener));
+    }
+    let mut plain = Plain(listener);
+    Ok((simulate(block, options, Extensions::default(), &mut plain)?, plain.0))
+}
+
 /// Runs the block to its end and returns the total of cycles.
-pub(crate) fn simulate<L: Listener>(
-    block: &Block,
-    options: &Options,
-    extensions: Extensions,
-    listener: &mut L,
-) -> Result<u64, SimulationError> {
-    assemble_and_run::<L, true>(block, options, extensions, listener)
-}
-
-/// The same for options without a micro-op queue, on a pipeline that has no front end to ask.
-pub(crate) fn simulate_backend<L: Listener>(
-    block: &Block,
-    options: &Options,
-    listener: &mut L,
-) -> Result<u64, SimulationError> {
-    assert_eq!(options.micro_op_queue_size, 0);
-    assemble_and_run::<L, false>(block, options, Extensions::default(), listener)
-}
-
 #[inline(never)]
-fn assemble_and_run<L: Listener, const HAS_FRONT_END: bool>(
+pub(crate) fn simulate<L: Listener>(
     block: &Block,
     options: &Options,
     extensions: Extensions,
@@ -76,7 +78,7 @@ fn assemble_and_run<L: Listener, const HAS_FRONT_END: bool>(
     if machine.is_out_of_order() {
         let dispatch = DispatchStage::new(options.dispatch_width_on(machine));
         let backend = (dispatch, (ExecuteStage::default(), RetireStage));
-        if !HAS_FRONT_END {
+        if L::IS_PLAIN {
             return run.drive(&mut core, backend);
         }
         let queue = MicroOpQueueStage::new(options);
@@ -84,7 +86,7 @@ fn assemble_and_run<L: Listener, const HAS_FRONT_END: bool>(
         run.drive(&mut core, (front_end, backend))
     } else {
         let backend = InOrderIssueStage::new(&core, !options.fix_upstream_bugs);
-        if !HAS_FRONT_END {
+        if L::IS_PLAIN {
             return run.drive(&mut core, backend);
         }
         run.drive(&mut core, (custom, backend))

@@ -2,6 +2,7 @@
 
 use crate::Target;
 use crate::asm::{Errors, Options, Program, Sampler, assemble};
+use crate::isa::Operand;
 
 fn target(cpu: &str, attributes: &str) -> Target {
     Target::new("aarch64-linux-gnu", cpu, attributes).unwrap()
@@ -60,6 +61,9 @@ fn values_choose_the_opcode_and_the_alias() {
         bic w0, w1, #0xff => ANDWri and w0, w1, #0xffffff00
         ubfx x0, x1, #60, #4 => UBFMXri lsr x0, x1, #60
         ubfiz w0, w1, #3, #29 => UBFMWri lsl w0, w1, #3
+        bfi w0, w1, #14, #2 => BFMWri bfi w0, w1, #14, #2
+        adrp x0, 0x1a0000 => ADRP adrp x0, #1703936
+        ands pn5.b, p9/z, pn1.b, p13.b => ANDS_PPzPP ands p5.b, p9/z, p1.b, p13.b
         csinc x0, x1, x1, eq => CSINCXr cinc x0, x1, ne
         csinc w0, wzr, wzr, cs => CSINCWr cset w0, lo
         sys #3, c7, c4, #1, x2 => SYSxt dc zva, x2",
@@ -195,8 +199,26 @@ fn every_opcode_prints_as_text_that_reads_back_the_same() {
         for ((before, after), line) in
             first.instructions.iter().zip(&second.instructions).zip(&first.lines)
         {
-            assert_eq!(before, after, "for `{}`", line.text);
+            let mut operands = before.operands().iter().zip(after.operands());
+            assert!(
+                before.opcode == after.opcode
+                    && before.operands().len() == after.operands().len()
+                    && operands.all(|(&before, &after)| is_same_operand(before, after)),
+                "`{}` was {before:?}, and reads back as {after:?}",
+                line.text
+            );
         }
+        assert!(first.lines.iter().zip(&second.lines).all(|(a, b)| a.text == b.text));
+    }
+}
+
+/// LLVM keeps an element's value as it was written, signed or unsigned, but prints only one of them.
+fn is_same_operand(before: Operand, after: Operand) -> bool {
+    match (before, after) {
+        (Operand::Immediate(before), Operand::Immediate(after)) => {
+            [0, 1 << 8, 1 << 16, 1 << 32].contains(&before.abs_diff(after))
+        }
+        _ => before == after,
     }
 }
 

@@ -87,9 +87,13 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
     #[inline(always)]
     fn post_execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) {
         let Offer { instruction, lowered } = offer;
-        let micro_ops = lowered.micro_ops.min(self.width);
+        let mut micro_ops = lowered.micro_ops;
+        if micro_ops > self.width {
+            std::hint::cold_path();
+            (self.carry_over, self.last) = (micro_ops - self.width, instruction);
+            micro_ops = self.width;
+        }
         self.free = if lowered.ends_group { 0 } else { self.free - micro_ops };
-        (self.carry_over, self.last) = (lowered.micro_ops - micro_ops, instruction);
 
         let elimination = core.registers.eliminate_move(lowered, core.now);
         let (is_eliminated, zero_moves) = (elimination.is_some(), elimination.unwrap_or(0));

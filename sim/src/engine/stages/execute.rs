@@ -22,13 +22,13 @@ impl ExecuteStage {
             self.backlog_growth -= i64::from(lowered.micro_ops);
         }
         let listener = &mut **listener;
-        resources.issue(lowered.demand(), now, {
+        resources.issue::<L>(lowered.demand(), now, {
             let listener = &mut *listener;
             move |booking| listener.event(now, Event::Booked(instruction, booking))
         });
-        resources.leave_buffers(lowered.demand(), now);
+        resources.leave_buffers::<L>(lowered.demand(), now);
         listener.event(now, Event::Issued(instruction));
-        scheduler.issue(slot, lowered.latency, memory, now, listener);
+        scheduler.issue(slot, memory, now, listener);
         core.has_moved = true;
     }
 
@@ -38,7 +38,7 @@ impl ExecuteStage {
         if core.resources.can_issue(core.scheduler.at(slot).lowered.demand(), core.now) {
             self.issue(core, slot, 0);
         } else {
-            core.scheduler.enqueue(slot);
+            core.scheduler.enqueue::<L>(slot);
         }
     }
 }
@@ -49,7 +49,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
         self.backlog_growth = 0;
         core.resources.cycle_start(core.now);
         core.scheduler.cycle_start(&mut core.memory, core.now, core.listener);
-        while let Some((slot, last_busy)) = core.scheduler.select(&core.resources, core.now) {
+        while let Some((slot, last_busy)) = core.scheduler.select::<L>(&core.resources, core.now) {
             self.issue(core, slot, last_busy);
         }
     }
@@ -60,9 +60,11 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
         core: &mut Core<'a, L>,
         Offer { instruction, lowered }: Offer<'a>,
     ) -> Verdict {
-        let stall = core.resources.buffer_stall(lowered.demand(), core.now);
+        let stall = core.resources.buffer_stall::<L>(lowered.demand(), core.now);
         let stall = stall.or_else(|| core.memory.queue_stall(lowered));
-        self.was_queue_full = stall.is_some();
+        if core.listener.wants_details() {
+            self.was_queue_full = stall.is_some();
+        }
         stall.map_or(Verdict::Accept, |cause| core.stall(instruction, cause))
     }
 
@@ -78,8 +80,8 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
         if core.listener.wants_details() {
             self.backlog_growth += i64::from(lowered.micro_ops);
         }
-        core.resources.enter_buffers(lowered.demand());
-        let group = core.memory.dispatch(lowered, slot as u32, core.now);
+        core.resources.enter_buffers::<L>(lowered.demand());
+        let group = core.memory.dispatch::<L>(lowered, slot as u32, core.now);
         if core.scheduler.place(slot, group, &core.memory, core.now, core.listener) {
             self.issue_at_dispatch(core, slot);
         }

@@ -3,7 +3,7 @@ use std::hint::cold_path;
 
 use super::{Core, Offer, PipelineStage, Verdict, earliest};
 use crate::engine::units::{GroupId, Scoreboard};
-use crate::engine::{Event, Instance, Listener, Lowered, Snapshot, Stall};
+use crate::engine::{Event, Instance, Listener, Lowered, Snapshot, Stall, rarely};
 
 /// The whole backend of an in-order machine: an instruction issues, or holds up all behind it.
 pub(crate) struct InOrderIssueStage {
@@ -19,7 +19,7 @@ pub(crate) struct InOrderIssueStage {
     /// Sorted by the cycle in which they finish.
     executing: VecDeque<(u64, Accepted)>,
     /// Stands for them all if executions are not followed.
-    last_to_finish: Option<(u64, Instance)>,
+    last_to_finish: (u64, Instance),
     /// The write-back that no younger instruction may pass.
     last_write_back: u64,
     /// llvm-mca forgets an instruction that finishes while another is being carried over.
@@ -57,7 +57,7 @@ impl InOrderIssueStage {
                 || core.memory.passes_data()
                 || core.block.outlives_execution
                 || core.instructions.iter().any(|lowered| lowered.micro_ops > width),
-            last_to_finish: None,
+            last_to_finish: Default::default(),
             bandwidth: 0,
             is_group_open: false,
             scoreboard: Scoreboard::new(core.block),
@@ -86,7 +86,7 @@ impl InOrderIssueStage {
     }
 
     #[inline(always)]
-    fn hazard<L>(
+    fn hazard<L: Listener>(
         &self,
         core: &Core<L>,
         lowered: &Lowered,
@@ -101,7 +101,7 @@ impl InOrderIssueStage {
             let busy = core.resources.busy(demand, now);
             return Some((Stall::Resource(demand.blocker(busy, block.masks())), None));
         }
-        if group.is_some_and(|group| !core.memory.is_ready(group)) {
+        if rarely::<L>(group.is_some_and(|group| !core.memory.is_ready(group))) {
             return Some((Stall::MemoryOrder, None));
         }
         let earliest_issue = self.last_write_back.saturating_sub(lowered.first_write_back.into());
@@ -120,8 +120,7 @@ impl InOrderIssueStage {
         let (micro_ops, done) = (lowered.micro_ops, now + u64::from(lowered.latency));
         core.has_moved = true;
         self.scoreboard.issue(instruction, now);
-        if let Some(group) = group {
-            cold_path();
+        if let Some(group) = group.filter(|_| rarely::<L>(true)) {
             core.memory.issue(group, instruction, now, done, |_, _| {});
         }
         core.emit(Event::Dispatched {
@@ -131,7 +130,7 @@ impl InOrderIssueStage {
             zero_moves: 0,
         });
         core.emit(Event::Ready(instruction));
-        core.resources.issue(lowered.demand(), now, |booking| {
+        core.resources.issue::<L>(lowered.demand(), now, |booking| {
             core.listener.event(now, Event::Booked(instruction, booking))
         });
         core.emit(Event::Issued(instruction));
@@ -148,8 +147,8 @@ impl InOrderIssueStage {
             }
         }
         if !self.follows_executions {
-            if self.last_to_finish.is_none_or(|(last, _)| done > last) {
-                self.last_to_finish = Some((done, instruction));
+            if done > self.last_to_finish.0 {
+                self.last_to_finish = (done, instruction);
             }
         } else if done > now {
             cold_path();
@@ -225,7 +224,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
             self.finish_executions(core);
             self.continue_carry_over(core);
         } else {
-            core.has_moved |= self.last_to_finish.take_if(|(done, _)| *done <= core.now).is_some();
+            core.has_moved |= self.last_to_finish.0 == core.now;
         }
         match self.stalled {
             Some(Stalled { accepted, cause, until: Some(until) }) if until > core.now => {
@@ -255,20 +254,24 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
 
     #[inline(always)]
     fn post_execute(&mut self, core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
-        let group = core.memory.dispatch(lowered, 0, core.now);
+        let group = core.memory.dispatch::<L>(lowered, 0, core.now);
         self.try_issue(core, Accepted { instruction, group }, lowered);
     }
 
     #[inline(always)]
-    fn unfinished(&self, _core: &Core<'a, L>) -> Option<Instance> {
+    fn unfinished(&self, core: &Core<'a, L>) -> Option<Instance> {
+        let (done, last) = self.last_to_finish;
         let executing = self.executing.front().map(|&(_, accepted)| accepted);
         let held = || self.carried.map(|it| it.accepted).or(self.stalled.map(|it| it.accepted));
-        executing.or_else(held).map(|it| it.instruction).or(self.last_to_finish.map(|(_, it)| it))
+        executing
+            .or_else(held)
+            .map(|it| it.instruction)
+            .or((done >= core.now).then_some(last).filter(|_| done > 0))
     }
 
     #[inline(always)]
     fn next_alarm(&self, core: &Core<'a, L>) -> Option<u64> {
-        let last = self.last_to_finish.map(|(done, _)| done);
+        let last = Some(self.last_to_finish.0).filter(|&done| done > core.now);
         let finish = self.executing.front().map(|&(done, _)| done).or(last);
         earliest(
             earliest(finish, self.stalled.and_then(|it| it.until)),
@@ -278,7 +281,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
 
     fn snapshot(&self, core: &Core<'a, L>, snapshot: &mut Snapshot) {
         self.scoreboard.snapshot(core.block, core.now, snapshot);
-        snapshot.push_cycle(self.last_to_finish.map_or(0, |(done, _)| done));
+        snapshot.push_cycle(self.last_to_finish.0);
         snapshot.push_cycle(self.last_write_back);
         snapshot.push(
             self.carried.map_or(0, |it| u64::from(it.micro_ops) << 1 | u64::from(it.has_executed)),

@@ -1,6 +1,6 @@
 use super::{Core, PipelineStage};
 use crate::engine::units::InFlight;
-use crate::engine::{Event, Instance, Listener};
+use crate::engine::{Event, Instance, Listener, rarely};
 
 /// Retires executed instructions in program order, and releases what they held.
 pub(crate) struct RetireStage;
@@ -16,8 +16,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for RetireStage {
         for _ in 0..core.retire_control.width() {
             let Some(&entry) = oldest(core).filter(|entry| entry.done < core.now) else { break };
             if !entry.is_eliminated {
-                if core.block.outlives_execution {
-                    std::hint::cold_path();
+                if rarely::<L>(core.block.outlives_execution) {
                     core.registers.note_write_back(entry.instruction(), entry.lowered, entry.done);
                 }
                 core.physical_registers.free(entry.lowered);

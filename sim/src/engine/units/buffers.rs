@@ -1,7 +1,5 @@
-use std::hint::cold_path;
-
 use crate::engine::lower::Demand;
-use crate::engine::{Block, ResourceMasks, Snapshot, Stall, set_bits};
+use crate::engine::{Block, Listener, ResourceMasks, Snapshot, Stall, rarely, set_bits};
 
 /// The queues in front of the resources, in which instructions wait from dispatch to issue.
 ///
@@ -24,22 +22,25 @@ impl Buffers {
     }
 
     #[inline(always)]
-    pub fn stall(&self, demand: &Demand, now: u64, masks: &ResourceMasks) -> Option<Stall> {
-        if demand.hazards != 0 {
-            cold_path();
-            if let Some(held) = set_bits(demand.hazards).find(|&at| self.held_until[at] > now) {
-                return Some(Stall::DispatchHazard(masks.resource_at(held)));
-            }
+    pub fn stall<L: Listener>(
+        &self,
+        demand: &Demand,
+        now: u64,
+        masks: &ResourceMasks,
+    ) -> Option<Stall> {
+        if rarely::<L>(demand.hazards != 0)
+            && let Some(held) = set_bits(demand.hazards).find(|&at| self.held_until[at] > now)
+        {
+            return Some(Stall::DispatchHazard(masks.resource_at(held)));
         }
         let full = set_bits(demand.buffers & self.full).next()?;
         Some(Stall::SchedulerQueue(masks.resource_at(full)))
     }
 
     #[inline(always)]
-    pub fn enter(&mut self, demand: &Demand) {
-        for index in set_bits(demand.hazards) {
-            cold_path();
-            self.held_until[index] = u64::MAX;
+    pub fn enter<L: Listener>(&mut self, demand: &Demand) {
+        if rarely::<L>(demand.hazards != 0) {
+            set_bits(demand.hazards).for_each(|index| self.held_until[index] = u64::MAX);
         }
         for index in set_bits(demand.buffers) {
             self.free_entries[index] -= 1;
@@ -51,10 +52,10 @@ impl Buffers {
 
     /// `set_alarm` is told when each resource without a queue admits the next instruction.
     #[inline(always)]
-    pub fn leave(&mut self, demand: &Demand, now: u64, set_alarm: impl FnMut(u64)) {
+    pub fn leave<L: Listener>(&mut self, demand: &Demand, now: u64, set_alarm: impl FnMut(u64)) {
         self.full &= !demand.buffers;
         set_bits(demand.buffers).for_each(|index| self.free_entries[index] += 1);
-        if demand.hazards != 0 {
+        if rarely::<L>(demand.hazards != 0) {
             self.hold_while_busy(demand, now, set_alarm);
         }
     }

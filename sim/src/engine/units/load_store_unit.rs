@@ -1,5 +1,5 @@
 use super::lists::{List, Lists};
-use crate::engine::{Block, Instance, Lowered, Options, Snapshot, Stall};
+use crate::engine::{Block, Instance, Listener, Lowered, Options, Snapshot, Stall, rarely};
 
 /// The load and store queues, and the order that memory operations must keep.
 ///
@@ -139,12 +139,18 @@ impl LoadStoreUnit {
     /// Takes the queue entries of any instruction, and places a load or a store in a group.
     /// `tag` names it when that group is released.
     #[inline(always)]
-    pub fn dispatch(&mut self, lowered: &Lowered, tag: u32, now: u64) -> Option<GroupId> {
+    pub fn dispatch<L: Listener>(
+        &mut self,
+        lowered: &Lowered,
+        tag: u32,
+        now: u64,
+    ) -> Option<GroupId> {
         if self.is_limited {
             self.load_queue.used += u32::from(lowered.may_load);
             self.store_queue.used += u32::from(lowered.may_store);
         }
-        (self.passes_data && lowered.accesses_memory()).then(|| self.join_group(lowered, tag, now))
+        rarely::<L>(self.passes_data && lowered.accesses_memory())
+            .then(|| self.join_group(lowered, tag, now))
     }
 
     #[cold]

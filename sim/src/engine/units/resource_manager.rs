@@ -8,7 +8,9 @@ use super::releases::Releases;
 use super::round_robin::RoundRobin;
 use crate::engine::bits::{has_at_least, highest_bit, lowest_bits, set_bits};
 use crate::engine::lower::{Demand, Use};
-use crate::engine::{Block, Booking, ResourceMasks, ResourceStrategy, Snapshot, Stall};
+use crate::engine::{
+    Block, Booking, Listener, ResourceMasks, ResourceStrategy, Snapshot, Stall, rarely,
+};
 use crate::model::ResourceId;
 
 /// The execution units and the queues in front of them.
@@ -19,6 +21,7 @@ pub(crate) struct ResourceManager<'a> {
     /// By state index.
     states: [ResourceState; 64],
     /// By the number of a unit among all, with one more for each group: when it is free again.
+    /// A booking for one cycle is not noted, as it is over before this is asked.
     busy_until: Vec<u64>,
     /// The resources whose state this block can change.
     active: u64,
@@ -37,7 +40,7 @@ pub(crate) struct ResourceManager<'a> {
 #[repr(align(64))]
 struct ResourceState {
     id: ResourceId,
-    first_unit: u16,
+    first_unit: u32,
     units: u8,
     /// The groups around it from which this block picks. No other group's turns matter.
     groups: u64,
@@ -56,7 +59,7 @@ impl ResourceState {
     };
 
     fn unit_numbers(&self) -> std::ops::Range<usize> {
-        let first = usize::from(self.first_unit);
+        let first = self.first_unit as usize;
         first..first + usize::from(self.units)
     }
 }
@@ -74,7 +77,7 @@ impl<'a> ResourceManager<'a> {
             let turns =
                 RoundRobin::new(if members == 0 { lowest_bits(units.into()) } else { members });
             *state = ResourceState { id, first_unit, units, turns, ..*state };
-            first_unit += u16::from(units);
+            first_unit += u32::from(units);
             available &= !(u64::from(units == 0) << index);
             unbuffered |= u64::from(description.buffer_size == 0) << index;
         }
@@ -90,7 +93,7 @@ impl<'a> ResourceManager<'a> {
         }
         let has_choice = |&index: &usize| has_at_least(states[index].turns.all(), 2);
         let choosing = set_bits(active).filter(has_choice).fold(0, |all, index| all | 1 << index);
-        let busy_until = vec![0; first_unit.into()];
+        let busy_until = vec![0; first_unit as usize];
         Self {
             masks,
             states,
@@ -107,19 +110,19 @@ impl<'a> ResourceManager<'a> {
 
     /// Why the instruction cannot enter the queues of its resources, if it cannot.
     #[inline(always)]
-    pub fn buffer_stall(&self, demand: &Demand, now: u64) -> Option<Stall> {
-        self.buffers.stall(demand, now, self.masks)
+    pub fn buffer_stall<L: Listener>(&self, demand: &Demand, now: u64) -> Option<Stall> {
+        self.buffers.stall::<L>(demand, now, self.masks)
     }
 
     #[inline(always)]
-    pub fn enter_buffers(&mut self, demand: &Demand) {
-        self.buffers.enter(demand);
+    pub fn enter_buffers<L: Listener>(&mut self, demand: &Demand) {
+        self.buffers.enter::<L>(demand);
     }
 
     /// Frees the queue entries of an instruction that issues.
     #[inline(always)]
-    pub fn leave_buffers(&mut self, demand: &Demand, now: u64) {
-        self.buffers.leave(demand, now, |until| self.releases.set(0, now, until));
+    pub fn leave_buffers<L: Listener>(&mut self, demand: &Demand, now: u64) {
+        self.buffers.leave::<L>(demand, now, |until| self.releases.set(0, now, until));
     }
 
     /// Whether nothing is [`busy`](Self::busy), which is mostly quick to tell.
@@ -176,18 +179,28 @@ impl<'a> ResourceManager<'a> {
 
     /// Books units for an instruction that [can issue](Self::can_issue).
     #[inline(always)]
-    pub fn issue(&mut self, demand: &Demand, now: u64, mut booked: impl FnMut(Booking)) {
+    pub fn issue<L: Listener>(
+        &mut self,
+        demand: &Demand,
+        now: u64,
+        mut booked: impl FnMut(Booking),
+    ) {
         if !demand.is_simple {
             cold_path();
-            return self.book_scarcest_first(demand, now, booked);
+            return self.book_scarcest_first::<L>(demand, now, booked);
         }
         for used in &demand.uses {
-            self.book(used, now, &mut booked);
+            self.book::<L>(used, now, &mut booked);
         }
     }
 
     #[inline(never)]
-    fn book_scarcest_first(&mut self, demand: &Demand, now: u64, mut booked: impl FnMut(Booking)) {
+    fn book_scarcest_first<L: Listener>(
+        &mut self,
+        demand: &Demand,
+        now: u64,
+        mut booked: impl FnMut(Booking),
+    ) {
         // A group with a choice waits, so as not to take the only free member of another.
         let (uses, mut undecided) = (&demand.uses, 0u64);
         for (position, used) in uses.iter().enumerate() {
@@ -198,7 +211,7 @@ impl<'a> ResourceManager<'a> {
             {
                 undecided |= 1 << position;
             } else {
-                self.book(used, now, &mut booked);
+                self.book::<L>(used, now, &mut booked);
             }
         }
         let mut order = SmallVec::<[u32; 8]>::new();
@@ -212,62 +225,63 @@ impl<'a> ResourceManager<'a> {
             for (rank, position) in order.iter().map(|key| *key as u8 as usize).enumerate() {
                 if rank == 0 || (uses[position].members & self.available).is_power_of_two() {
                     undecided &= !(1 << position);
-                    self.book(&uses[position], now, &mut booked);
+                    self.book::<L>(&uses[position], now, &mut booked);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn book(&mut self, used: &Use, now: u64, booked: &mut impl FnMut(Booking)) {
+    fn book<L: Listener>(&mut self, used: &Use, now: u64, booked: &mut impl FnMut(Booking)) {
         let (free, until) = (used.units & self.available, now + u64::from(used.cycles));
         if free == 0 {
             return booked(self.book_later(used, now));
         }
         let mut index = usize::from(used.index) % 64;
         if used.members != 0 {
-            index = self.choose(index, free) % 64;
+            index = self.choose::<L>(index, free) % 64;
         }
         let unit = if self.states[index].units == 1 {
             self.occupy(index, now, until);
             0
         } else {
-            self.book_one_of_several(index, now, until)
+            self.book_one_of_several::<L>(index, now, until)
         };
         let ResourceState { id, first_unit, .. } = self.states[index];
         booked(Booking {
             resource: id,
-            unit,
+            unit: unit as u8,
             cycles: used.cycles,
             delay: 0,
-            column: first_unit + u16::from(unit),
+            column: first_unit as usize + unit,
         });
     }
 
     #[inline(always)]
-    fn book_one_of_several(&mut self, index: usize, now: u64, until: u64) -> u8 {
+    fn book_one_of_several<L: Listener>(&mut self, index: usize, now: u64, until: u64) -> usize {
         let state = &self.states[index];
         let mut pool =
             state.pool.at(now, state.turns.all(), || &self.busy_until[state.unit_numbers()]);
-        let unit = self.choose(index, pool.free);
+        let unit = self.choose::<L>(index, pool.free);
         pool.book(unit, until);
         let state = &mut self.states[index];
         state.pool = pool;
         state.turns.mark_used(1 << unit);
-        self.busy_until[usize::from(state.first_unit) + unit] = until;
         if pool.free == 0 {
             self.make_unavailable(index, now, pool.first_release);
         }
-        // Even if others are free by then, an instruction may be waiting for two at once.
-        self.releases.set(0, now, until);
-        unit as u8
+        if until - now > 1 {
+            self.busy_until[self.states[index].first_unit as usize + unit] = until;
+            // Even if others are free by then, an instruction may be waiting for two at once.
+            self.releases.set(0, now, until);
+        }
+        unit
     }
 
     #[inline(always)]
     fn occupy(&mut self, index: usize, now: u64, until: u64) {
-        // The end of this cycle goes without saying.
         if until - now > 1 {
-            self.busy_until[usize::from(self.states[index].first_unit)] = until;
+            self.busy_until[self.states[index].first_unit as usize] = until;
         }
         self.make_unavailable(index, now, until);
     }
@@ -299,15 +313,19 @@ impl<'a> ResourceManager<'a> {
         self.releases.set(
             1 << index,
             now,
-            self.busy_until[state.unit_numbers()].iter().copied().fold(u64::MAX, u64::min),
+            self.busy_until[state.unit_numbers()]
+                .iter()
+                .copied()
+                .fold(u64::MAX, u64::min)
+                .max(now + 1),
         );
-        let unit = (number - usize::from(state.first_unit)) as u8;
-        Booking { resource: state.id, unit, cycles: used.cycles, delay, column: number as u16 }
+        let unit = (number - state.first_unit as usize) as u8;
+        Booking { resource: state.id, unit, cycles: used.cycles, delay, column: number }
     }
 
     #[inline(always)]
-    fn choose(&mut self, index: usize, free: u64) -> usize {
-        if self.strategy.is_some() {
+    fn choose<L: Listener>(&mut self, index: usize, free: u64) -> usize {
+        if rarely::<L>(self.strategy.is_some()) {
             return self.ask_strategy(index, free);
         }
         self.states[index].turns.choose(free)

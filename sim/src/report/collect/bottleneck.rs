@@ -126,7 +126,7 @@ impl<'a> BottleneckCollector<'a> {
         Booking { column, cycles, .. }: Booking,
     ) {
         let blamed_until = cycle + u64::from(self.block.instructions()[instruction.index].latency);
-        self.last_users[usize::from(column)] = Some(User { instruction, cycles, blamed_until });
+        self.last_users[column] = Some(User { instruction, cycles, blamed_until });
     }
 
     /// llvm-mca takes a carry-over for a new dispatch, and never sees that instruction execute.

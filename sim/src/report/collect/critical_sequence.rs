@@ -10,7 +10,7 @@ pub(super) struct DependencyGraph {
     edges: Vec<(usize, usize, Dependency)>,
     costs: Vec<u64>,
     frequencies: Vec<u64>,
-    numbers: FxHashMap<(usize, usize, u64), usize>,
+    numbers: FxHashMap<(u64, u64), usize>,
 }
 
 /// One of three copies of an instruction. Loop-carried edges lead from each copy to the next.
@@ -35,7 +35,7 @@ impl DependencyGraph {
 
     /// `code` is a register's number or a resource's mask. llvm-mca merges edges whose codes are
     /// equal, whatever their kinds.
-    #[inline]
+    #[inline(always)]
     pub fn add(
         &mut self,
         from: usize,
@@ -43,7 +43,10 @@ impl DependencyGraph {
         (dependency, code): (Dependency, u64),
         cost: u64,
     ) {
-        let number = *self.numbers.entry((from, to, code)).or_insert_with(|| {
+        let key = ((from as u64) << 32 | to as u64, code);
+        let number = self.numbers.get(&key).copied().unwrap_or_else(|| {
+            std::hint::cold_path();
+            self.numbers.insert(key, self.edges.len());
             self.edges.push((from, to, dependency));
             self.costs.push(0);
             self.frequencies.push(0);

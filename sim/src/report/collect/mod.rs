@@ -60,10 +60,8 @@ pub fn simulate(
         ),
     );
     // The default views get a pipeline of their own, from which all other events are compiled out.
-    if let ((None, None), ((None, None), (None, None))) = extra
-        && options.micro_op_queue_size == 0
-    {
-        report.total_cycles = engine::simulate_backend(block, options, &mut basic)?;
+    if let ((None, None), ((None, None), (None, None))) = extra {
+        (report.total_cycles, basic) = engine::simulate_quickly(block, options, basic)?;
     } else {
         let mut all = (basic, extra);
         report.total_cycles = engine::simulate(block, options, Extensions::default(), &mut all)?;

@@ -24,8 +24,7 @@ impl Listener for PressureCollector {
     #[inline(always)]
     fn event(&mut self, _cycle: u64, event: Event) {
         if let Event::Booked(instruction, Booking { column, cycles, .. }) = event {
-            self.pressure.cycles[instruction.index * self.row_length + usize::from(column)] +=
-                u64::from(cycles);
+            self.pressure.cycles[instruction.index * self.row_length + column] += u64::from(cycles);
         }
     }
 

@@ -37,20 +37,29 @@ struct Places {
     holes: Vec<usize>,
 }
 
-/// The busy resources of each demand, with the number of the search that found them.
+/// The busy resources of each demand, as far as this search has asked.
 struct BusyCache<'a> {
-    by_demand: Vec<(&'a Demand, u64, u64)>,
-    search: u64,
+    demands: Vec<&'a Demand>,
+    answers: Vec<Option<u64>>,
 }
 
 impl BusyCache<'_> {
+    /// A function from the number of a demand to its busy resources.
     #[inline(always)]
-    fn get(&mut self, demand: u32, resources: &ResourceManager, now: u64) -> u64 {
-        let (demand, search, busy) = &mut self.by_demand[demand as usize];
-        if *search != self.search {
-            (*search, *busy) = (self.search, resources.busy(demand, now));
+    fn lookup(&mut self, resources: &ResourceManager, now: u64) -> impl FnMut(u32) -> u64 {
+        self.answers.fill(None);
+        let (demands, answers) = (&self.demands, &mut self.answers[..]);
+        move |number| {
+            *answers[number as usize].get_or_insert_with(|| {
+                std::hint::cold_path();
+                let demand = demands[number as usize];
+                if demand.is_simple && resources.can_issue(demand, now) {
+                    0
+                } else {
+                    resources.busy(demand, now)
+                }
+            })
         }
-        *busy
     }
 }
 
@@ -63,6 +72,11 @@ impl Places {
     /// Removes the slots as a sweep from the front would that fills each hole from the back, and
     /// sorts them into the order in which that sweep meets them.
     fn remove_all(&mut self, queue: &mut Vec<usize>, slots: &mut Vec<usize>) {
+        if let [slot] = slots[..] {
+            let hole = self.positions[slot];
+            queue.swap_remove(hole);
+            return queue.get(hole).into_iter().for_each(|&moved| self.positions[moved] = hole);
+        }
         self.holes.clear();
         for slot in slots.drain(..) {
             self.is_leaving[slot] = true;
@@ -102,8 +116,8 @@ impl<'a> ArrivalOrder<'a> {
             newly_pending: 0,
             busy_in_cycle: 0,
             busy: BusyCache {
-                by_demand: block.demands().map(|demand| (demand, 0, 0)).collect(),
-                search: 0,
+                demands: block.demands().collect(),
+                answers: vec![None; block.demands().len()],
             },
             strategy,
         }
@@ -163,19 +177,13 @@ impl<'a> ArrivalOrder<'a> {
         now: u64,
     ) -> Option<(usize, u64)> {
         self.settle(window);
-        let position = match self.strategy.take() {
-            None => self.search(resources, now, |new, best| new.rank < best.rank),
-            Some(strategy) => {
-                let candidate = |it: &Ready| Candidate {
-                    instruction: window[it.slot as usize].instruction(),
-                    users: it.rank.users(),
-                };
-                let found = self.search(resources, now, |new, best| {
-                    strategy.prefers(candidate(new), candidate(best))
-                });
-                self.strategy = Some(strategy);
-                found
-            }
+        if self.ready.is_empty() {
+            return None;
+        }
+        let position = if self.strategy.is_none() {
+            self.search(resources, now, |it| it.rank, |new, best| new < best)
+        } else {
+            self.search_by_strategy(window, resources, now)
         }?;
         let chosen = self.ready.swap_remove(position);
         if let Some(moved) = self.ready.get(position) {
@@ -184,34 +192,53 @@ impl<'a> ArrivalOrder<'a> {
         Some((chosen.slot as usize, chosen.last_busy))
     }
 
+    #[cold]
+    fn search_by_strategy(
+        &mut self,
+        window: &[InFlight],
+        resources: &ResourceManager,
+        now: u64,
+    ) -> Option<usize> {
+        let strategy = self.strategy.take()?;
+        let candidate = |it: &Ready| Candidate {
+            instruction: window[it.slot as usize].instruction(),
+            users: it.rank.users(),
+        };
+        let found = self.search(resources, now, candidate, |new, best| strategy.prefers(new, best));
+        self.strategy = Some(strategy);
+        found
+    }
+
     /// Only a candidate that beats the best so far has its resources looked at.
     #[inline(always)]
-    fn search(
+    fn search<K: Copy>(
         &mut self,
         resources: &ResourceManager,
         now: u64,
-        mut prefers: impl FnMut(&Ready, &Ready) -> bool,
+        key: impl Fn(&Ready) -> K,
+        mut prefers: impl FnMut(K, K) -> bool,
     ) -> Option<usize> {
-        self.busy.search += 1;
+        let mut busy_of = self.busy.lookup(resources, now);
         let mut busy_in_cycle = self.busy_in_cycle;
         let mut can_issue = |ready: &mut Ready| {
-            let busy = self.busy.get(ready.demand, resources, now);
+            let busy = busy_of(ready.demand);
             if busy != 0 {
                 ready.last_busy = busy;
                 busy_in_cycle |= busy;
             }
             busy == 0
         };
-        let mut candidates = self.ready.iter_mut().enumerate();
-        let first =
-            candidates.find_map(|(position, ready)| can_issue(ready).then_some((position, *ready)));
-        let best = first.map(|first| {
-            candidates.fold(first, |best, (position, ready)| {
-                if prefers(ready, &best.1) && can_issue(ready) { (position, *ready) } else { best }
-            })
-        });
+        let mut best = self.ready.iter_mut().position(&mut can_issue);
+        if let Some(first) = best {
+            let mut best_key = key(&self.ready[first]);
+            for (position, ready) in (first + 1..).zip(&mut self.ready[first + 1..]) {
+                if prefers(key(ready), best_key) && can_issue(ready) {
+                    (best, best_key) = (Some(position), key(ready));
+                }
+            }
+        }
         self.busy_in_cycle = busy_in_cycle;
-        best.map(|(position, _)| position)
+        best
     }
 
     pub fn report_pressure(
@@ -235,12 +262,12 @@ impl<'a> ArrivalOrder<'a> {
         held.for_each(|ready| report(&window[ready.slot as usize], Pressure::Resource));
 
         // A pending instruction counts if it could have issued but for its inputs.
-        self.busy.search += 1;
+        let mut busy_of = self.busy.lookup(resources, now);
         for entry in self.pending[..self.pending.len() - self.newly_pending]
             .iter()
             .map(|&slot| &window[slot])
         {
-            if self.busy.get(entry.lowered.demand_number, resources, now) == 0 {
+            if busy_of(entry.lowered.demand_number) == 0 {
                 if entry.waits_for_memory {
                     report(entry, Pressure::Memory);
                 }

@@ -9,12 +9,13 @@ mod queues;
 mod rank;
 mod store_order;
 
-use std::hint::cold_path;
 use std::ops::Range;
 
 use super::lists::{List, Lists};
 use super::{GroupId, LoadStoreUnit, ResourceManager};
-use crate::engine::{Block, Event, Instance, Listener, Lowered, SchedulerStrategy, Snapshot};
+use crate::engine::{
+    Block, Event, Instance, Listener, Lowered, SchedulerStrategy, Snapshot, rarely,
+};
 use operands::Wakeup;
 use queues::Queues;
 use rank::Rank;
@@ -101,6 +102,11 @@ impl<'a> Scheduler<'a> {
         }
     }
 
+    /// Whether every resource has a queue, and the faster ready queue can tell the demands apart.
+    pub fn has_plain_queues(block: &Block) -> bool {
+        by_demand::ByDemand::can_hold(block) && block.demands().all(|demand| demand.hazards == 0)
+    }
+
     #[inline(always)]
     pub fn slot(&self, sequence: u64) -> usize {
         sequence as usize & (self.window.len() - 1)
@@ -122,55 +128,57 @@ impl<'a> Scheduler<'a> {
     /// [issues at dispatch](Lowered::issues_at_dispatch), returns true and leaves it to the caller
     /// to [`issue`](Self::issue) or [`enqueue`](Self::enqueue) it.
     #[inline(always)]
-    pub fn place(
+    pub fn place<L: Listener>(
         &mut self,
         slot: usize,
         group: Option<GroupId>,
         memory: &LoadStoreUnit,
         now: u64,
-        listener: &mut impl Listener,
+        listener: &mut L,
     ) -> bool {
         let entry = &mut self.window[slot];
         if let Some(id) = group {
-            cold_path();
             (entry.group, entry.waits_for_memory) = (group, !memory.is_ready(id));
             entry.unissued_producers += u32::from(memory.is_waiting(id));
         }
         self.store_order.admit(entry);
-        if !self.queues.place(slot, entry, now) {
+        if !self.queues.place::<L>(slot, entry, now) {
             return false;
         }
         listener.event(now, Event::Ready(entry.instruction()));
         if entry.lowered.issues_at_dispatch {
             return true;
         }
-        self.queues.enqueue(slot, entry);
+        self.queues.enqueue::<L>(slot, entry);
         false
     }
 
-    pub fn enqueue(&mut self, slot: usize) {
-        self.queues.enqueue(slot, &mut self.window[slot]);
+    pub fn enqueue<L: Listener>(&mut self, slot: usize) {
+        self.queues.enqueue::<L>(slot, &mut self.window[slot]);
     }
 
     /// Takes the best ready instruction whose resources are free, with the resources that last
     /// held it back if that is being tracked.
     #[inline(always)]
-    pub fn select(&mut self, resources: &ResourceManager, now: u64) -> Option<(usize, u64)> {
-        self.queues.select(&self.window, resources, now)
+    pub fn select<L: Listener>(
+        &mut self,
+        resources: &ResourceManager,
+        now: u64,
+    ) -> Option<(usize, u64)> {
+        self.queues.select::<L>(&self.window, resources, now)
     }
 
     /// Starts execution and wakes the dependants, some of which may issue in this same cycle.
     #[inline(always)]
-    pub fn issue(
+    pub fn issue<L: Listener>(
         &mut self,
         slot: usize,
-        latency: u32,
         memory: &mut LoadStoreUnit,
         now: u64,
-        listener: &mut impl Listener,
+        listener: &mut L,
     ) {
         let entry = &mut self.window[slot];
-        (entry.state, entry.done) = (State::Issued, now + u64::from(latency));
+        (entry.state, entry.done) = (State::Issued, now + u64::from(entry.lowered.latency));
         let (instruction, mut wakeups) = (entry.instruction(), entry.wakeups);
         while let Some(wakeup) = self.wakeups.pop(&mut wakeups) {
             let consumer = &mut self.window[wakeup.consumer as usize];
@@ -182,18 +190,18 @@ impl<'a> Scheduler<'a> {
         {
             self.queues.note_issued_producer(slot, store, now, listener);
         }
-        if self.announces_executions {
+        if rarely::<L>(self.announces_executions) {
             self.await_end(slot, memory, now, listener);
         }
     }
 
     #[cold]
-    fn await_end(
+    fn await_end<L: Listener>(
         &mut self,
         slot: usize,
         memory: &mut LoadStoreUnit,
         now: u64,
-        listener: &mut impl Listener,
+        listener: &mut L,
     ) {
         let (instruction, InFlight { group, done, .. }) =
             (self.window[slot].instruction(), self.window[slot]);
@@ -217,12 +225,12 @@ impl<'a> Scheduler<'a> {
     }
 
     #[cold]
-    fn finish(
+    fn finish<L: Listener>(
         &mut self,
         slot: usize,
         memory: &mut LoadStoreUnit,
         now: u64,
-        listener: &mut impl Listener,
+        listener: &mut L,
     ) {
         listener.event(now, Event::Executed(self.window[slot].instruction()));
         if let Some(group) = self.window[slot].group.take() {
@@ -236,15 +244,15 @@ impl<'a> Scheduler<'a> {
 
     /// Ends executions and promotes instructions whose time has come.
     #[inline(always)]
-    pub fn cycle_start(
+    pub fn cycle_start<L: Listener>(
         &mut self,
         memory: &mut LoadStoreUnit,
         now: u64,
-        listener: &mut impl Listener,
+        listener: &mut L,
     ) {
-        self.queues.cycle_start();
+        self.queues.cycle_start::<L>();
         while let Some(slot) = self.queues.alarms.pop_due(now).map(|slot| slot as usize) {
-            if self.window[slot].state == State::Issued {
+            if rarely::<L>(self.window[slot].state == State::Issued) {
                 self.finish(slot, memory, now, listener);
             } else {
                 self.queues.promote_if_due(slot, &mut self.window[slot], now, listener);
@@ -257,12 +265,12 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Tells the listener what keeps instructions in the queues, for this many like cycles.
-    pub fn report_pressure(
+    pub fn report_pressure<L: Listener>(
         &mut self,
         resources: &ResourceManager,
         now: u64,
         cycles: u64,
-        listener: &mut impl Listener,
+        listener: &mut L,
     ) {
         if let Some(queues) = &mut self.queues.arrival_order {
             queues.report_pressure(&self.window, resources, now, cycles, listener);

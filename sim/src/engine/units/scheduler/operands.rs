@@ -48,12 +48,12 @@ impl Wakeup {
 impl Scheduler<'_> {
     /// Makes the newly admitted instruction wait, if the producer is still in flight.
     #[inline(always)]
-    pub fn link(
+    pub fn link<L: Listener>(
         &mut self,
         consumer: u64,
         dependency: &Dependency,
         now: u64,
-        listener: &mut impl Listener,
+        listener: &mut L,
     ) {
         // In the first iteration this may wrap, and then matches no instruction.
         let producer = consumer.wrapping_sub(dependency.distance);
@@ -68,7 +68,7 @@ impl Scheduler<'_> {
             return self.link_issued(consumer, dependency, remaining, now, listener);
         }
         self.wakeups.push(&mut source.wakeups, Wakeup::new(consumer_slot, dependency));
-        self.queues.add_user(slot, source);
+        self.queues.add_user::<L>(slot, source);
         self.window[consumer_slot].unissued_producers += 1;
     }
 
