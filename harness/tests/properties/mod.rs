@@ -22,6 +22,7 @@ trials![
     mask_to_index_to_id_is_a_bijection,
     every_run_ends_and_keeps_the_invariants,
     fast_forward_changes_no_view,
+    watching_changes_no_timing,
     the_explained_waits_add_up_to_the_timelines,
 ];
 
@@ -144,6 +145,21 @@ fn fast_forward_changes_no_view() {
         })
     }
     check(SIZE, property as fn(_, _) -> _);
+}
+
+/// The views decide which pipeline and which ready queue are used.
+fn watching_changes_no_timing() {
+    fn property(scenario: Scenario) -> TestResult {
+        scenario.check(|target, program| {
+            let (block, options) = program.lower(target);
+            let plain = report::simulate(&block, &options, &Views::default())?;
+            let watched = report::simulate(&block, &options, &Views::all())?;
+            Ok(plain.total_cycles == watched.total_cycles
+                && plain.total_cycles == Simulator::new(&options).total_cycles(&block)?
+                && plain.resource_pressure == watched.resource_pressure)
+        })
+    }
+    check(SIZE, property as fn(_) -> _);
 }
 
 fn the_explained_waits_add_up_to_the_timelines() {
