@@ -52,12 +52,22 @@ impl Dependency {
     }
 }
 
+fn may_eliminate_moves(block: &Block) -> bool {
+    let mut writes = block.instructions.iter().flat_map(|lowered| &lowered.writes);
+    let has_zeros = writes.any(|write| write.writes_zero);
+    let files = &block.machine().register_files;
+    let takes_any_value = |file: u16| {
+        file.checked_sub(1).is_none_or(|file| !files[usize::from(file)].eliminates_zero_moves_only)
+    };
+    let mut moves = block.instructions.iter().flat_map(|lowered| &lowered.register_move);
+    moves.any(|it| !it.eliminations.is_empty() && (has_zeros || takes_any_value(it.file)))
+}
+
 /// Renames the block once and for all, unless the outcome would depend on timing.
 pub(super) fn fix(block: &mut Block) {
     let is_in_order = !block.machine().is_out_of_order();
-    let can_eliminate = (block.instructions.iter())
-        .any(|lowered| lowered.register_move.iter().any(|it| !it.eliminations.is_empty()));
-    block.has_fixed_dependencies = is_in_order || !(can_eliminate || block.outlives_execution);
+    block.has_fixed_dependencies =
+        is_in_order || !(block.outlives_execution || may_eliminate_moves(block));
     if !block.has_fixed_dependencies {
         return;
     }

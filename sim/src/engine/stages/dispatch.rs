@@ -95,7 +95,9 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
         }
         self.free = if lowered.ends_group { 0 } else { self.free - micro_ops };
 
-        let elimination = core.registers.eliminate_move(lowered, core.now);
+        let renames = !core.block.has_fixed_dependencies;
+        let elimination =
+            renames.then(|| core.registers.eliminate_move(lowered, core.now)).flatten();
         let (is_eliminated, zero_moves) = (elimination.is_some(), elimination.unwrap_or(0));
         core.scheduler.admit(instruction.sequence, lowered, is_eliminated);
         core.retire_control.dispatch(lowered.slots);
@@ -104,7 +106,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
             return;
         }
         core.physical_registers.take(lowered);
-        if !core.block.has_fixed_dependencies {
+        if renames {
             return Self::rename(core, offer);
         }
         for dependency in &lowered.dependencies {
