@@ -251,6 +251,9 @@ class Oracle {
       SmallString<128> Text;
       raw_svector_ostream Stream(Text);
       printer(Style - '0').printInst(&Inst, 0, "", *Llvm.Subtarget, Stream);
+      // Given odd operands, a printer may read past its names and emit our separators.
+      auto IsStray = [](char C) { return !isPrint(C) && C != '\t' && C != '\n'; };
+      std::replace_if(Text.begin(), Text.end(), IsStray, '?');
       std::replace(Text.begin(), Text.end(), '\n', LineBreak);
       Out << NextField << Text.str().ltrim();
     }

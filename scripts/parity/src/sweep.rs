@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -71,10 +72,15 @@ impl Report {
     }
 }
 
+/// A batch takes well under a second, unless llvm-mca hangs on it.
+const HANG: Duration = Duration::from_secs(10);
+
 /// Whether every block that llvm-mca has a report for got the same one from mcasim.
 pub fn run(arguments: &Arguments) -> Result<bool> {
     let rivals = Rivals {
-        upstream: Tool::llvm("llvm-mca")?.cached_in(&arguments.folder.join("cache"))?,
+        upstream: Tool::llvm("llvm-mca")?
+            .with_timeout(HANG)
+            .cached_in(&arguments.folder.join("cache"))?,
         mcasim: Tool::mcasim(arguments.mcasim.as_deref())?,
         own_flags: arguments.own_flag.clone(),
     };

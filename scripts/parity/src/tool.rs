@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-const TIMEOUT: Duration = Duration::from_secs(120);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// The standard output of a run that succeeded, or else why it did not.
 pub type Outcome = Result<String, String>;
@@ -16,6 +16,7 @@ pub struct Tool {
     pub program: PathBuf,
     /// Whether the program may start others by name.
     sees_path: bool,
+    timeout: Duration,
     /// A folder, and the version of the program.
     cache: Option<(PathBuf, String)>,
 }
@@ -25,7 +26,7 @@ impl Tool {
     pub fn llvm(name: &str) -> Result<Self> {
         let name = format!("{name}-22");
         let program = which::which(&name).with_context(|| format!("{name} is not on PATH"))?;
-        Ok(Self { program, sees_path: true, cache: None })
+        Ok(Self { program, sees_path: true, timeout: DEFAULT_TIMEOUT, cache: None })
     }
 
     /// The given program, or the mcasim built beside this one. It finds no LLVM tool on `PATH`.
@@ -35,7 +36,11 @@ impl Tool {
         let program = fs::canonicalize(program).with_context(|| {
             format!("no {}: build mcasim too, or pass --mcasim", program.display())
         })?;
-        Ok(Self { program, sees_path: false, cache: None })
+        Ok(Self { program, sees_path: false, timeout: DEFAULT_TIMEOUT, cache: None })
+    }
+
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     /// Keeps successful outcomes in `folder`.
@@ -70,9 +75,9 @@ impl Tool {
     fn start(&self, arguments: &[String], input: &str) -> Result<Outcome> {
         let command = self.command(arguments).stdin_bytes(input);
         let running = command.stdout_capture().stderr_capture().unchecked().start()?;
-        let Some(output) = running.wait_timeout(TIMEOUT)? else {
+        let Some(output) = running.wait_timeout(self.timeout)? else {
             running.kill()?;
-            return Ok(Err(format!("still running after {} s", TIMEOUT.as_secs())));
+            return Ok(Err(format!("still running after {} s", self.timeout.as_secs())));
         };
         if output.status.success() {
             return Ok(Ok(String::from_utf8_lossy(&output.stdout).into_owned()));

@@ -82,7 +82,8 @@ pub fn write_line(shape: &str, values: &[i64]) -> String {
         }
     }
     line.push_str(rest.trim_end());
-    line
+    // LLVM looks for a shift only after an operand that starts with `#`.
+    if shape.contains("@,lsl") { line.replacen(", :", ", #:", 1) } else { line }
 }
 
 fn push(line: &mut String, text: std::fmt::Arguments) {

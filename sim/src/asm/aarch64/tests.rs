@@ -75,6 +75,7 @@ fn gnu_spellings_are_read() {
     check(
         &everything(),
         "LDP FP, LR, [SP], 16 => LDPXpost ldp x29, x30, [sp], #16
+        add x1, x1, #:tprel_hi12:a, lsl #12 => ADDXri add x1, x1, :tprel_hi12:a, lsl #12
         bne .L3 => Bcc b.ne .L3
         b.any .L3 => Bcc b.ne .L3
         uxtl v0.8h, v1.8b => USHLLv8i8_shift ushll v0.8h, v1.8b, #0
@@ -185,20 +186,14 @@ fn every_opcode_prints_as_text_that_reads_back_the_same() {
     assert!(opcodes.len() > 6000);
     let samples = opcodes.into_iter().filter_map(|opcode| sampler.of(opcode));
     let text: String = samples.map(|sample| sample.text + "\n").collect();
-    for (variant, hex_immediates) in [(0, false), (1, true)] {
-        let options =
-            Options { output_variant: Some(variant), hex_immediates, ..Options::default() };
+    // LLVM's text in Apple's syntax cannot all be read back: `rmif` loses its operands, for one.
+    for hex_immediates in [false, true] {
+        let options = Options { hex_immediates, ..Options::default() };
         let region = |text: &str| {
             let program = assemble(&target, "test.s", text, &options);
             program.unwrap_or_else(|errors| panic!("{errors}")).regions.remove(0)
         };
-        // In Apple's syntax LLVM prints `rmif` and a few others without their operands.
-        let [usual, printed] = [read(&target, &text).unwrap().regions.remove(0), region(&text)]
-            .map(|region| region.lines.into_iter().map(|line| line.text.trim().contains('\t')));
-        let whole =
-            text.lines().zip(usual.zip(printed)).filter(|(_, (usual, printed))| usual <= printed);
-        let first = region(&whole.map(|(line, _)| format!("{line}\n")).collect::<String>());
-        assert!(first.lines.len() + 10 * variant as usize >= text.lines().count());
+        let first = region(&text);
         let second =
             region(&first.lines.iter().map(|line| format!("{}\n", line.text)).collect::<String>());
         assert_eq!(first.instructions.len(), second.instructions.len());
