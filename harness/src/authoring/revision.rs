@@ -83,6 +83,13 @@ impl Checkout {
     }
 }
 
+/// Whether the repository that holds `path` has such a revision.
+pub(super) fn is_revision(path: &Path, name: &str) -> bool {
+    let inside = if path.is_dir() { path } else { files::folder_of(path) };
+    let verify = duct::cmd!("git", "rev-parse", "--verify", "--end-of-options", name);
+    verify.dir(inside).stdin_null().stdout_null().stderr_null().run().is_ok()
+}
+
 /// An object is its size on a line, then its bytes and a line break.
 fn next_object<'a>(stream: &mut &'a [u8]) -> Option<&'a [u8]> {
     let header = stream.split_off(..=stream.iter().position(|&byte| byte == b'\n')?)?;

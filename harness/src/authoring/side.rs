@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::Selection;
-use super::revision::Checkout;
+use super::revision::{Checkout, is_revision};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::subject::{Binary, Builtin, Input, Job};
@@ -31,8 +31,8 @@ pub(crate) struct Side {
 }
 
 impl Side {
-    /// `name` is a path, a built-in CPU, `PATH@REVISION`, a program on `PATH`, or a revision of
-    /// the path `other`: the first of these that fits.
+    /// `name` is a path, a built-in CPU, `PATH@REVISION`, a revision of the path `other`, or a
+    /// program: the first of these that fits.
     pub fn open(name: &str, other: Option<&str>, selection: &Selection) -> Result<Self> {
         let Selection { triple, cpu, mattr, include } = selection;
         let built_in = |cpu: &str| Target::new(triple, cpu, mattr).map_err(Error::other);
@@ -63,19 +63,18 @@ impl Side {
         if let Some((path, revision)) = splits.find(|(path, _)| path.exists()) {
             return at_revision(path, revision);
         }
+        // Revisions come first, as Perl's web library installs a program called `HEAD`.
+        let other = other.map(Path::new).filter(|other| other.exists());
+        if let Some(other) = other.filter(|other| !path.exists() && is_revision(other, name)) {
+            return at_revision(other, name);
+        }
         if let Ok(binary) = Binary::named(if path.exists() { &local } else { path }, TIMEOUT) {
             return Self { binary: Some(binary), ..side(built_in(cpu)?) }.tried();
         }
         let unknown = format!("`{name}` is no file, folder or program, and {unknown_cpu}");
-        match other.map(Path::new).filter(|other| other.exists()) {
-            Some(path) => at_revision(path, name).map_err(|error| {
-                Error::other(format!(
-                    "{unknown}
-As a revision: {error}"
-                ))
-            }),
-            None => Err(Error::other(unknown)),
-        }
+        let Some(other) = other else { return Err(Error::other(unknown)) };
+        at_revision(other, name)
+            .map_err(|error| Error::other(format!("{unknown}\nAs a revision: {error}")))
     }
 
     /// As [`open`](Self::open), where a program will not do. The default is the built-in model.

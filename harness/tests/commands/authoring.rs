@@ -75,6 +75,7 @@ fn a_side_can_be_a_revision() {
     let commit = "git init -q && git add . && git -c user.name=t -c user.email=t@example.org commit -qm model";
     duct::cmd!("sh", "-c", commit).dir(sandbox.path("")).run().unwrap();
     sandbox.install("git", 0, "exec git \"$@\"");
+    sandbox.install("HEAD", 0, "exit 255");
     sandbox.write("models/m.yaml", SLOW);
     for base in ["HEAD", "models/m.yaml@HEAD"] {
         sandbox

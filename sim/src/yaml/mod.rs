@@ -26,7 +26,17 @@ pub struct Error {
 pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     let text = without_byte_order_mark(text);
     limits::check(text)?;
-    Ok(serde_yaml::from_str(text)?)
+    serde_yaml::from_str(text).map_err(|error| with_hidden_cause(error.into(), text))
+}
+
+/// Names a cause that cannot be seen in an editor.
+fn with_hidden_cause(error: Error, text: &str) -> Error {
+    let hint = match error.line.and_then(|line| text.lines().nth(line.saturating_sub(1))) {
+        Some(line) if line.starts_with('\t') => "; YAML is indented with spaces, not tabs",
+        Some(line) if line.contains('\u{a0}') => "; this line has a no-break space",
+        _ => "",
+    };
+    Error { message: error.message + hint, ..error }
 }
 
 /// serde_yaml counts the mark as a column, which puts the first key out of line with the others.

@@ -18,7 +18,9 @@ pub(super) fn compare(base: &Side, new: &Side) -> (Vec<Change>, Vec<ClassChange>
     let mut samples = (Vec::new(), Vec::new());
     if let Some(mut sampler) = Sampler::new(&new.target, 0) {
         let opcodes = sampler.opcodes().to_vec().into_iter();
-        samples = opcodes.filter_map(|opcode| Some((opcode, sampler.of(opcode)?.text))).unzip();
+        samples = opcodes
+            .filter_map(|opcode| Some((opcode, standing_alone(sampler.of(opcode)?.text))))
+            .unzip();
     }
     let (opcodes, lines) = samples;
     let [before, after] =
@@ -42,6 +44,11 @@ pub(super) fn compare(base: &Side, new: &Side) -> (Vec<Change>, Vec<ClassChange>
         side.measure(line, &[], parameters).pop().flatten().unwrap_or_default()
     });
     (machine::differences(&before, &after), groups.finish())
+}
+
+/// LLVM refuses most instructions after a `movprfx`, even in the next region, but takes `brk`.
+fn standing_alone(line: String) -> String {
+    if line.starts_with("movprfx") { line + "\nbrk #0" } else { line }
 }
 
 /// JSON numbers the units of one resource with a dot and a raw byte.

@@ -1,4 +1,5 @@
-//! The YAML of a case file. serde_yaml is no longer maintained, so no other module names it.
+//! The YAML of a case file. serde_yaml is no longer maintained, so no other module of the
+//! harness names it.
 
 mod unquoted;
 
@@ -44,24 +45,16 @@ pub(super) fn documents(text: &str) -> Result<Vec<(usize, Document)>, Fault> {
         if let Some(start) = lines.iter().position(|line| has_content(line)) {
             let text = lines.concat();
             let document = unquoted::check_asm(&text)
-                .and_then(|()| mcasim::yaml::from_str(&text).map_err(|e| explain(e, lines, start)))
+                .and_then(|()| {
+                    mcasim::yaml::from_str(&text)
+                        .map_err(|error| (error.line.unwrap_or(start + 1), error.message))
+                })
                 .map_err(|(line, message)| (lines_before + line, message))?;
             documents.push((lines_before + start + 1, document));
         }
         lines_before += lines.len();
     }
     Ok(documents)
-}
-
-/// Names the cause where it cannot be seen. `start` is the position of the first key's line.
-fn explain(error: mcasim::yaml::Error, lines: &[&str], start: usize) -> Fault {
-    let number = error.line.unwrap_or(start + 1);
-    let hint = match lines.get(number.saturating_sub(1)) {
-        Some(line) if line.starts_with('\t') => "; YAML is indented with spaces, not tabs",
-        Some(line) if line.contains('\u{a0}') => "; this line has a no-break space",
-        _ => "",
-    };
-    (number, error.message + hint)
 }
 
 /// The text as a scalar that reads back the same, on one line and inside `[]` too.
