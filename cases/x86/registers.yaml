@@ -242,3 +242,17 @@ asm: |
   popq %rax
   popq %rbx
   pushq %rcx
+---
+# With the default file limited too, three files can each stop dispatch.
+name: three-limited-files
+triple: x86_64-linux-gnu
+cpu: btver2
+iterations: 20
+views: [summary, dispatch-stats, register-file-stats]
+flags: [-register-file-size=90]
+asm: |
+  vsqrtps %ymm0, %ymm1
+  .rept 12
+  vandps %ymm2, %ymm3, %ymm4
+  .endr
+  addl %eax, %ebx

@@ -143,3 +143,45 @@ asm: |
   vcvttpd2udqs (%rax){1to2}, %xmm7
   xorl %r11d, %r11d
   {evex} divb %al
+---
+# Several instructions wake at once, and the order in which they join the ready queue decides which
+# busy ports the search meets.
+name: bottleneck-follows-queue-order
+triple: x86_64-linux-gnu
+cpu: [skylake, znver2, btver2, sandybridge]
+iterations: 60
+views: [summary, bottleneck-analysis, resource-pressure]
+flags: [-noalias=false]
+asm: |
+  movq    (%rdi), %rax
+  imulq   %rax, %rbx
+  leaq    8(%rax,%rax,2), %rcx
+  shlq    $3, %rdx
+  addq    %rax, %rdx
+  popcntq %rax, %rsi
+  vmovq   %rax, %xmm1
+  vpshufb %xmm1, %xmm2, %xmm3
+  vhaddps %xmm1, %xmm1, %xmm4
+  vmulps  %xmm1, %xmm5, %xmm6
+  cmovneq %rsi, %rcx
+  movb    %cl, %dh
+  movq    %rcx, 8(%r8)
+---
+name: bottleneck-with-a-full-scheduler
+triple: x86_64-linux-gnu
+cpu: [haswell, znver4, bdver2, alderlake]
+iterations: 80
+views: [summary, bottleneck-analysis, resource-pressure]
+asm: |
+  movq    (%rdi), %rax
+  imulq   %rax, %rbx
+  imulq   $3, %rax, %r9
+  rolq    %cl, %rdx
+  addq    %rax, (%rsi)
+  vmovq   %rax, %xmm1
+  vpshufb %xmm1, %xmm2, %xmm3
+  vhaddps %xmm1, %xmm1, %xmm4
+  vcvtdq2pd %xmm3, %ymm6
+  setne   %cl
+  xchgq   %r9, %r10
+  vmovups %ymm6, (%r8)

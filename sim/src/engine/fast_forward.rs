@@ -27,6 +27,7 @@ const USUAL_WORDS: usize = 1024;
 
 /// The state of the machine between two cycles, relative to that moment.
 #[derive(Default)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 pub(crate) struct Snapshot {
     words: Vec<u64>,
     now: u64,
@@ -42,6 +43,11 @@ impl Snapshot {
     #[inline]
     pub fn extend(&mut self, words: impl IntoIterator<Item = u64>) {
         self.words.extend(words);
+    }
+
+    #[inline]
+    pub fn pair(first: u32, second: u32) -> u64 {
+        u64::from(first) << 32 | u64::from(second)
     }
 
     /// All past cycles count as the same one, and `u64::MAX` stands for never.
@@ -71,6 +77,13 @@ impl Snapshot {
 
     pub fn is_past(&self, cycle: u64) -> bool {
         cycle < self.now
+    }
+
+    #[cfg(test)]
+    pub fn of(write: impl FnOnce(&mut Self)) -> Self {
+        let mut snapshot = Self { next_sequence: 100, ..Self::default() };
+        write(&mut snapshot);
+        snapshot
     }
 
     fn take<'a, L: Listener>(&mut self, core: &Core<'a, L>, stages: &impl PipelineStage<'a, L>) {

@@ -12,6 +12,8 @@ mod retire_control_unit;
 mod round_robin;
 mod scheduler;
 mod scoreboard;
+#[cfg(test)]
+mod tests;
 mod timers;
 
 pub(super) use load_store_unit::{GroupId, LoadStoreUnit};

@@ -214,15 +214,15 @@ impl<'a> ResourceManager<'a> {
                 self.book::<L>(used, now, &mut booked);
             }
         }
-        let mut order = SmallVec::<[u32; 8]>::new();
+        let mut order = SmallVec::<[(u8, u8, u8); 8]>::new();
         while undecided != 0 {
             order.clear();
             for position in set_bits(undecided) {
                 let free = (uses[position].members & self.available).count_ones();
-                order.push(free << 16 | u32::from(uses[position].index) << 8 | position as u32);
+                order.push((free as u8, uses[position].index, position as u8));
             }
             order.sort_unstable();
-            for (rank, position) in order.iter().map(|key| *key as u8 as usize).enumerate() {
+            for (rank, position) in order.iter().map(|key| usize::from(key.2)).enumerate() {
                 if rank == 0 || (uses[position].members & self.available).is_power_of_two() {
                     undecided &= !(1 << position);
                     self.book::<L>(&uses[position], now, &mut booked);
@@ -310,15 +310,9 @@ impl<'a> ResourceManager<'a> {
         self.states[index].pool = Pool::UNKNOWN;
         self.releases.cancel(1 << index);
         self.releases.set(0, now, self.busy_until[number]);
-        self.releases.set(
-            1 << index,
-            now,
-            self.busy_until[state.unit_numbers()]
-                .iter()
-                .copied()
-                .fold(u64::MAX, u64::min)
-                .max(now + 1),
-        );
+        let first_free =
+            self.busy_until[state.unit_numbers()].iter().copied().fold(u64::MAX, u64::min);
+        self.releases.set(1 << index, now, first_free.max(now + 1));
         let unit = (number - state.first_unit as usize) as u8;
         Booking { resource: state.id, unit, cycles: used.cycles, delay, column: number }
     }

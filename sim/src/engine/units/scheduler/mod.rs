@@ -8,6 +8,8 @@ mod operands;
 mod queues;
 mod rank;
 mod store_order;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -286,22 +288,22 @@ impl<'a> Scheduler<'a> {
     ) {
         snapshot.push_sequence(in_flight.start);
         for entry in in_flight.map(|sequence| self.at(self.slot(sequence))) {
-            let flags = u64::from(entry.is_eliminated) << 3
-                | u64::from(entry.waits_for_memory) << 2
-                | entry.state as u64;
+            let flags =
+                [entry.state as u8, entry.is_eliminated.into(), entry.waits_for_memory.into(), 0];
+            let flags = u32::from_le_bytes(flags);
             if entry.state == State::Issued {
-                snapshot.extend([flags, snapshot.cycle(entry.done + block.longest_late_read)]);
+                snapshot
+                    .extend([flags.into(), snapshot.cycle(entry.done + block.longest_late_read)]);
             } else {
-                let links =
-                    u64::from(entry.rank.users()) << 32 | u64::from(entry.unissued_producers);
-                snapshot.extend([links << 4 | flags, snapshot.cycle(entry.operands_ready)]);
+                let links = Snapshot::pair(entry.rank.users(), entry.unissued_producers);
+                snapshot.extend([flags.into(), links, snapshot.cycle(entry.operands_ready)]);
                 // Fixed dependencies follow from which instructions have yet to issue.
                 if !block.has_fixed_dependencies {
                     for Wakeup { consumer, cycles, register, .. } in
                         self.wakeups.iter(entry.wakeups)
                     {
-                        let distance = self.at(consumer as usize).sequence - entry.sequence;
-                        snapshot.extend([distance << 16 | u64::from(register.0), cycles.into()]);
+                        snapshot.push_sequence(self.at(consumer as usize).sequence);
+                        snapshot.push(Snapshot::pair(register.0.into(), cycles));
                     }
                 }
             }

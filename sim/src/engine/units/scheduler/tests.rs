@@ -1,0 +1,131 @@
+//! The ready queues and the snapshots, whose faults seldom change a report.
+
+use super::arrival_order::ArrivalOrder;
+use super::by_demand::ByDemand;
+use super::{InFlight, Scheduler, State};
+use crate::engine::units::tests::block;
+use crate::engine::units::{LoadStoreUnit, ResourceManager};
+use crate::engine::{Block, Lowering, Options, Snapshot};
+use crate::{Target, asm};
+
+const UNITS: &str = "A: {units: 1}, B: {units: 1}, C: {units: 1}";
+
+fn real_block(cpu: &str, text: &str) -> Block {
+    let target = Target::new("x86_64", cpu, "").unwrap();
+    let program = asm::assemble(&target, "test.s", text, &asm::Options::default()).unwrap();
+    Lowering::new(&target, &Options::default()).lower(&program.regions[0].instructions).unwrap()
+}
+
+#[test]
+fn both_ready_queues_give_the_lowest_rank_whose_unit_is_free() {
+    const SLOTS: usize = 200;
+    let block = block(UNITS, &["A: 1", "B: 1", "C: 2"]);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let entry = |slot| InFlight::new(slot, &block.instructions()[rng.usize(..3)], false);
+    let mut window: Vec<_> = (0..SLOTS as u64).map(entry).collect();
+    let mut arrivals: Vec<_> = (0..SLOTS).rev().collect();
+    arrivals.chunks_mut(10).for_each(|near| rng.shuffle(near));
+
+    let mut resources = ResourceManager::new(&block, None);
+    let mut by_demand = ByDemand::new(SLOTS, &block);
+    let mut in_order = ArrivalOrder::new(SLOTS, &block, None);
+    let mut ready = Vec::new();
+    for now in 0..300 {
+        for slot in std::iter::from_fn(|| arrivals.pop()).take(rng.usize(..7)) {
+            by_demand.push(slot, &window[slot]);
+            in_order.push(slot, &window[slot]);
+            ready.push(slot);
+        }
+        for _ in 0..4 {
+            let Some(&slot) = rng.choice(&ready) else { break };
+            window[slot].rank.add_user();
+            by_demand.raise(slot, &window[slot]);
+            in_order.raise(slot, &window[slot]);
+        }
+        resources.cycle_start(now);
+        by_demand.cycle_start();
+        loop {
+            let is_free = |&slot: &usize| resources.can_issue(window[slot].lowered.demand(), now);
+            let best = ready.iter().copied().filter(is_free).min_by_key(|&slot| window[slot].rank);
+            assert_eq!(by_demand.select(&resources, now), best);
+            assert_eq!(in_order.select(&window, &resources, now).map(|(slot, _)| slot), best);
+            let Some(slot) = best else { break };
+            resources.issue::<()>(window[slot].lowered.demand(), now, |_| {});
+            ready.retain(|&other| other != slot);
+        }
+    }
+    assert!(ready.is_empty() && arrivals.is_empty());
+}
+
+#[test]
+fn a_demand_that_is_blocked_is_not_asked_again_in_that_cycle() {
+    let block = block(UNITS, &["A: 1", "B: 1"]);
+    let (idle, mut busy) = (ResourceManager::new(&block, None), ResourceManager::new(&block, None));
+    let lowered = &block.instructions()[1];
+    busy.issue::<()>(lowered.demand(), 0, |_| {});
+    let mut queue = ByDemand::new(1, &block);
+    queue.push(0, &InFlight::new(0, lowered, false));
+    assert_eq!([&busy, &idle].map(|resources| queue.select(resources, 0)), [None, None]);
+    queue.cycle_start();
+    assert_eq!(queue.select(&idle, 1), Some(0));
+}
+
+#[test]
+fn plain_queues_need_a_buffer_before_each_resource() {
+    assert!(Scheduler::has_plain_queues(&block(UNITS, &["A: 1", "B: 1"])));
+    assert!(!Scheduler::has_plain_queues(&block("A: {units: 1, buffer_size: 0}", &["A: 1"])));
+}
+
+#[test]
+fn instructions_leave_a_queue_as_a_sweep_that_fills_holes_from_the_back_meets_them() {
+    let block = block(UNITS, &["A: 1"]);
+    let entry = |sequence| InFlight::new(sequence, &block.instructions()[0], false);
+    let window: Vec<_> = (0..6).map(entry).collect();
+    let resources = ResourceManager::new(&block, None);
+    let mut queues = ArrivalOrder::new(6, &block, None);
+    (0..6).for_each(|slot| queues.hold(slot, true));
+    // The waiting ones, then the pending ones.
+    for (leaving, order) in [(&[2, 5, 0][..], [4, 1, 3, 0, 5, 2]), (&[4], [3, 1, 0, 5, 2, 4])] {
+        leaving.iter().for_each(|&slot| queues.note_pending(slot));
+        assert_eq!(queues.select(&window, &resources, 0), None);
+        assert_eq!(
+            Snapshot::of(|snapshot| queues.snapshot(&window, snapshot)),
+            Snapshot::of(|snapshot| order.into_iter().for_each(|it| snapshot.push_sequence(it)))
+        );
+    }
+}
+
+#[test]
+fn snapshots_tell_apart_all_that_decides_an_instructions_future() {
+    // The move makes the dependencies vary, so they are part of the state.
+    let block = real_block("znver3", "addq %rax, %rax\n movq %rax, %rbx");
+    let fixed = real_block("znver3", "addq %rax, %rax");
+    let dependency = fixed.instructions()[0].dependencies[0];
+    let memory = LoadStoreUnit::new(&block, &Options::default());
+    let link = |scheduler: &mut Scheduler, cycles| {
+        let dependency = crate::engine::lower::Dependency { cycles, ..dependency };
+        scheduler.link(1, &dependency, 0, &mut ());
+    };
+    let changes: [&dyn Fn(&mut Scheduler); 11] = [
+        &|_| {},
+        &|it| it.window[0].state = State::Pending,
+        &|it| it.window[0].is_eliminated = true,
+        &|it| it.window[0].waits_for_memory = true,
+        &|it| it.window[0].operands_ready = 3,
+        &|it| it.window[0].unissued_producers = 1,
+        &|it| it.window[0].rank.add_user(),
+        &|it| it.skip_execution(0, 3),
+        &|it| it.skip_execution(0, 4),
+        &|it| link(it, 1),
+        &|it| link(it, 2),
+    ];
+    let snapshots = changes.map(|change| {
+        let mut scheduler = Scheduler::new(&block, 2, &memory, &(), None);
+        (0..2).for_each(|sequence| scheduler.admit(sequence, &block.instructions()[0], false));
+        change(&mut scheduler);
+        Snapshot::of(|snapshot| scheduler.snapshot(0..2, &block, &memory, snapshot))
+    });
+    for (position, snapshot) in snapshots.iter().enumerate() {
+        assert!(!snapshots[..position].contains(snapshot), "{position}");
+    }
+}
