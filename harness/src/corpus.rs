@@ -48,6 +48,11 @@ pub fn read(paths: &[PathBuf], target: &Target) -> Result<Vec<Block>> {
     Ok(blocks)
 }
 
+/// The line, with one to follow it if LLVM would refuse most others there, even in the next region.
+pub(crate) fn standing_alone(line: String) -> Vec<String> {
+    if line.starts_with("movprfx") { vec![line, "brk #0".into()] } else { vec![line] }
+}
+
 /// Goes through the assembler, so that a block needs no directive or macro of its file.
 fn assembly(path: &Path, text: &str, target: &Target) -> Result<Vec<Block>> {
     let mut options = asm::Options::default();

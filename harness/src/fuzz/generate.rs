@@ -122,7 +122,7 @@ impl<'a> Generator<'a> {
         for _ in 0..self.rng.usize(1..=LONGEST_BLOCK) {
             if let Some(sample) = self.line(&used) {
                 used.extend(registers(&sample.instruction).take(2));
-                lines.push(sample.text.replace('\t', " "));
+                lines.extend(corpus::standing_alone(sample.text.replace('\t', " ")));
             }
         }
         lines

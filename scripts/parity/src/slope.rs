@@ -24,8 +24,10 @@ pub struct Arguments {
 }
 
 const BATCH: usize = 10;
-/// Past any warm-up, and apart by a multiple of most periods.
-const ITERATIONS: [u64; 2] = [1000, 1000 + 5040];
+/// Past any warm-up.
+const FEW: u64 = 1000;
+/// The iterations between the two runs: a multiple of most periods.
+const GAP: u64 = 5040;
 
 /// Whether every block has llvm-mca's slope, to the two decimals that are printed.
 pub fn run(arguments: &Arguments) -> Result<bool> {
@@ -39,7 +41,8 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
         let mut flags = model.draw_flags(Knobs::None, &mut rng);
         flags.push("-skip-unsupported-instructions=any".into());
         let input = as_regions(blocks, index * BATCH);
-        let [few, many] = ITERATIONS.map(|count| total_cycles(&upstream, &flags, count, &input));
+        let [few, many] =
+            [FEW, FEW + GAP].map(|count| total_cycles(&upstream, &flags, count, &input));
         let (few, many) = (few?, many?);
         let own_flags = flags.iter().map(String::as_str).chain(["-steady-state"]);
         let regions = Command::new(own_flags).input(input).run().regions;
@@ -47,7 +50,17 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
 
         for (region, (few, many)) in regions.iter().zip(few.into_iter().zip(many)) {
             let pace = region.report.steady_state.as_ref().expect("it was asked for");
-            let (cycles, iterations) = (many - few, ITERATIONS[1] - ITERATIONS[0]);
+            let (mut cycles, mut iterations) = (many - few, GAP);
+            if !GAP.is_multiple_of(pace.iterations) && pace.warm_up.is_some() {
+                // The slope is exact only across whole periods.
+                iterations = (GAP..)
+                    .step_by(GAP as usize)
+                    .find(|it| it % pace.iterations == 0)
+                    .expect("there is a common multiple");
+                let alone: String =
+                    region.region.lines.iter().map(|line| format!("{}\n", line.text)).collect();
+                cycles = total_cycles(&upstream, &flags, FEW + iterations, &alone)?[0] - few;
+            }
             let (slope, ours) = (cycles as f64 / iterations as f64, pace.cycles_per_iteration());
             compared += 1;
             exact += usize::from(cycles * pace.iterations == pace.cycles * iterations);

@@ -7,6 +7,8 @@ pub enum UpstreamBug {
     /// An opcode is described once, from its first use. If that has a constant register, or is a
     /// jump where a later one is a call, the later use gets the wrong dependencies or latency.
     FirstUseOfOpcode,
+    /// A result that goes to a constant register counts as one more write of the first operand.
+    DiscardedResult,
     /// An in-order machine forgets an instruction that finishes while a wider one is issuing.
     LostInstructions,
     /// An instruction retires before the last of its micro-ops has been counted as dispatched.
@@ -18,6 +20,9 @@ impl fmt::Display for UpstreamBug {
         let fault = match self {
             Self::FirstUseOfOpcode => {
                 "an instruction is timed like the first use of its opcode, which has a constant register"
+            }
+            Self::DiscardedResult => {
+                "a result that goes to the zero register counts as a write of the first operand"
             }
             Self::LostInstructions => {
                 "instructions that finish while a wider one is issuing never retire"

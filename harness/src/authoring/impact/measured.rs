@@ -10,6 +10,7 @@ use super::opcodes::{ClassChange, Groups};
 use super::{Change, machine};
 use crate::authoring::Side;
 use crate::authoring::cost::{FIGURES, listed};
+use crate::corpus::standing_alone;
 
 /// The first of [`FIGURES`].
 type Row = [String; 4];
@@ -19,7 +20,9 @@ pub(super) fn compare(base: &Side, new: &Side) -> (Vec<Change>, Vec<ClassChange>
     if let Some(mut sampler) = Sampler::new(&new.target, 0) {
         let opcodes = sampler.opcodes().to_vec().into_iter();
         samples = opcodes
-            .filter_map(|opcode| Some((opcode, standing_alone(sampler.of(opcode)?.text))))
+            .filter_map(|opcode| {
+                Some((opcode, standing_alone(sampler.of(opcode)?.text).join("\n")))
+            })
             .unzip();
     }
     let (opcodes, lines) = samples;
@@ -44,11 +47,6 @@ pub(super) fn compare(base: &Side, new: &Side) -> (Vec<Change>, Vec<ClassChange>
         side.measure(line, &[], parameters).pop().flatten().unwrap_or_default()
     });
     (machine::differences(&before, &after), groups.finish())
-}
-
-/// LLVM refuses most instructions after a `movprfx`, even in the next region, but takes `brk`.
-fn standing_alone(line: String) -> String {
-    if line.starts_with("movprfx") { line + "\nbrk #0" } else { line }
 }
 
 /// JSON numbers the units of one resource with a dot and a raw byte.

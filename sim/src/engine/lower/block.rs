@@ -31,6 +31,8 @@ pub struct Block {
     pub(crate) outlives_execution: bool,
     /// llvm-mca's description of an opcode from its first use has changed a later use.
     pub(crate) is_misled_by_first_use: bool,
+    /// As in llvm-mca, a result that goes to a constant register is taken for another write.
+    pub(crate) has_stray_write: bool,
     notes: Vec<Note>,
 }
 
@@ -131,6 +133,7 @@ impl Block {
             longest_late_read: 0,
             outlives_execution: false,
             is_misled_by_first_use: false,
+            has_stray_write: false,
             notes: Vec::new(),
         }
     }

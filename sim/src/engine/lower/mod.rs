@@ -143,6 +143,7 @@ impl Lowering {
         let first_use = self.first_use(instruction, class_index, index);
         let (target, class) = (&self.target, &profile.class);
         let mut operands = Operands::of(target, &self.options, class, instruction, instruction)?;
+        block.has_stray_write |= operands.has_stray_write;
         if !operands::are_alike(target, &region[first_use], instruction) {
             let like_first =
                 Operands::of(target, &self.options, class, &region[first_use], instruction)?;

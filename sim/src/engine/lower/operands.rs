@@ -14,6 +14,8 @@ pub(super) struct Operands {
     pub latency: u32,
     pub reads: SmallVec<[Source; 8]>,
     pub writes: SmallVec<[Destination; 4]>,
+    /// One of the writes stands for a result that goes to a constant register.
+    pub has_stray_write: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +53,9 @@ impl Operands {
             Some(latency) if !*info.is_call.decide(pattern, target.features()) => latency,
             _ => options.call_latency,
         };
-        let description = Description { target, info, class, pattern, instruction, latency };
+        let keeps_blanks = !options.fix_upstream_bugs;
+        let description =
+            Description { target, info, class, pattern, instruction, latency, keeps_blanks };
         let idiom = target.model().idiom(instruction, target.features());
         let clears = *info.clears_super_registers.decide(instruction, target.features());
 
@@ -73,7 +77,12 @@ impl Operands {
             writes.remove(slot);
         }
         let reads = description.reads(idiom.map(|idiom| idiom.independent_reads));
-        Ok(Self { latency: instruction.latency.unwrap_or(latency), reads, writes })
+        let is_discarded =
+            |at| pattern.register(at).is_some_and(|it| target.isa().register(it).is_constant);
+        let has_stray_write = keeps_blanks
+            && (1..info.definitions.into()).any(is_discarded)
+            && counts(target, instruction, 0);
+        Ok(Self { latency: instruction.latency.unwrap_or(latency), reads, writes, has_stray_write })
     }
 
     /// Whether both give the same simulation. Nothing ever waits for a constant register.
@@ -112,6 +121,8 @@ struct Description<'a> {
     pattern: &'a Instruction,
     instruction: &'a Instruction,
     latency: u32,
+    /// Whether a write that is not described still counts, as in llvm-mca.
+    keeps_blanks: bool,
 }
 
 impl Description<'_> {
@@ -134,7 +145,7 @@ impl Description<'_> {
             }
             slots.push(if is_optional || !counts(self.target, pattern, operand) {
                 // llvm-mca leaves such a slot blank, which reads as operand 0 with no latency.
-                let is_real = is_optional || !std::ptr::eq(pattern, instruction);
+                let is_real = is_optional || self.keeps_blanks;
                 (instruction.register(0).filter(|_| is_real), 0, 0)
             } else {
                 timed(instruction.register(operand), slot)

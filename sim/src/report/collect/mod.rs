@@ -41,6 +41,9 @@ pub fn simulate(
     if block.is_misled_by_first_use {
         report.upstream_bugs.push(UpstreamBug::FirstUseOfOpcode);
     }
+    if block.has_stray_write {
+        report.upstream_bugs.push(UpstreamBug::DiscardedResult);
+    }
     let mut basic =
         (SummaryCollector::new(block), PressureCollector::new(block, views.resource_pressure));
     let mut extra = (
