@@ -28,6 +28,8 @@ const BATCH: usize = 10;
 const FEW: u64 = 1000;
 /// The iterations between the two runs: a multiple of most periods.
 const GAP: u64 = 5040;
+/// A pace with a larger denominator would take llvm-mca too long to confirm exactly.
+const LONGEST_PERIOD: u64 = 100;
 
 /// Whether every block has llvm-mca's slope, to the two decimals that are printed.
 pub fn run(arguments: &Arguments) -> Result<bool> {
@@ -51,12 +53,9 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
         for (region, (few, many)) in regions.iter().zip(few.into_iter().zip(many)) {
             let pace = region.report.steady_state.as_ref().expect("it was asked for");
             let (mut cycles, mut iterations) = (many - few, GAP);
-            if !GAP.is_multiple_of(pace.iterations) && pace.warm_up.is_some() {
+            if cycles * pace.iterations != pace.cycles * GAP && pace.iterations <= LONGEST_PERIOD {
                 // The slope is exact only across whole periods.
-                iterations = (GAP..)
-                    .step_by(GAP as usize)
-                    .find(|it| it % pace.iterations == 0)
-                    .expect("there is a common multiple");
+                iterations *= pace.iterations;
                 let alone: String =
                     region.region.lines.iter().map(|line| format!("{}\n", line.text)).collect();
                 cycles = total_cycles(&upstream, &flags, FEW + iterations, &alone)?[0] - few;
