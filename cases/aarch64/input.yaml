@@ -73,3 +73,14 @@ asm: |
   adrp x8, _table@PAGE ; the page
   ldr q0, [x8, _table@PAGEOFF]
   fadd.4s v0, v0, v1
+---
+name: prefetch-by-number
+triple: aarch64-linux-gnu
+cpu: neoverse-n1
+iterations: 1
+views: [instruction-info]
+asm: |
+  prfm #0, [x1, x2]
+  prfm #6, [x1, w2, sxtw #3]
+  prfm #22, [x1, x2, lsl #3]
+  prfm #24, [x1, x2]

@@ -84,6 +84,7 @@ const REPLACEMENTS: &[(&str, &[&str])] = &[
     ("[0]", &[""]),
     (" pn", &[" p"]),
     (" sy", &[" #15"]),
+    (" pldl1keep", &[" #0"]),
 ];
 
 const ARRANGEMENTS: [&str; 3] = [".b .h .s .d .q", ".8b .4h .2s .1d", ".16b .8h .4s .2d"];
