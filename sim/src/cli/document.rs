@@ -50,7 +50,7 @@ impl<'a> Document<'a> {
         out: &mut Printer,
         messages: &mut Messages,
         regions: Vec<Region>,
-        kept: Option<&mut Vec<Analysis>>,
+        mut kept: Option<&mut Vec<Analysis>>,
     ) -> Result<(), Error> {
         match &self.renderer {
             Renderer::Text(text) => text.begin(out),
@@ -69,7 +69,7 @@ impl<'a> Document<'a> {
                 messages,
                 &mut self.job.lowering(),
                 regions.into_iter().enumerate(),
-                kept,
+                |analysis| kept.iter_mut().zip([analysis]).for_each(|(kept, it)| kept.push(it)),
             )?;
         }
         if let Renderer::Json(json) = &self.renderer {
@@ -84,7 +84,7 @@ impl<'a> Document<'a> {
         messages: &mut Messages,
         lowering: &mut Lowering,
         regions: impl IntoIterator<Item = (usize, Region)>,
-        mut kept: Option<&mut Vec<Analysis>>,
+        mut when_printed: impl FnMut(Analysis),
     ) -> Result<(), Error> {
         for (number, region) in regions {
             let analysis = self.job.analyse(lowering, region, messages)?;
@@ -93,9 +93,7 @@ impl<'a> Document<'a> {
                 Renderer::Json(json) => json.region(out, number, &analysis),
             }
             stop_if_failed(out)?;
-            if let Some(kept) = &mut kept {
-                kept.push(analysis);
-            }
+            when_printed(analysis);
         }
         Ok(())
     }
@@ -109,15 +107,26 @@ impl<'a> Document<'a> {
     ) -> Result<(), Error> {
         let new_printer = || {
             let mut lowering = self.job.lowering();
+            let mut last_size = 0;
             move |batch: Batch| {
-                let mut said = Vec::new();
+                // Regions go back to be freed: memory that changes threads slows the allocator.
+                let (mut said, mut spent) = (Vec::new(), Vec::with_capacity(batch.len()));
                 let (printed, result) = Printer::capture_with(|out| {
-                    self.print_in_turn(out, &mut Messages(&mut said), &mut lowering, batch, None)
+                    out.reserve(last_size + last_size / 2);
+                    let give_back = |analysis: Analysis| spent.push(analysis.region);
+                    self.print_in_turn(
+                        out,
+                        &mut Messages(&mut said),
+                        &mut lowering,
+                        batch,
+                        give_back,
+                    )
                 });
-                (printed, said, result)
+                last_size = printed.len();
+                (printed, said, result, spent)
             }
         };
-        parallel::map_in_order(batches, threads, new_printer, |(printed, said, result)| {
+        parallel::map_in_order(batches, threads, new_printer, |(printed, said, result, _)| {
             messages.relay(&said);
             stop_if_failed(out.lines(printed))?;
             result

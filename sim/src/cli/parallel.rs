@@ -1,10 +1,10 @@
 use std::sync::mpsc;
-use std::thread;
+use std::{iter, thread};
 
 /// Results that a thread may finish ahead of their turn.
 const LEAD: usize = 4;
 
-/// Maps `items` on `threads` threads, and consumes the results in order until one is refused.
+/// Maps `items` on `threads` threads, this one among them, and consumes the results in order until one is refused.
 ///
 /// Threads take items in turn, so each one's results arrive in order and few wait in memory.
 /// Each makes a `map` of its own, which can keep what it has learned from item to item.
@@ -25,8 +25,12 @@ pub(super) fn map_in_order<T: Send, R: Send, E, M: FnMut(T) -> R>(
             scope.spawn(move || share.into_iter().map(new_map()).all(|it| sender.send(it).is_ok()));
             receiver
         };
-        let receivers: Vec<_> = shares.into_iter().map(start).collect();
-        receivers.iter().cycle().map_while(|receiver| receiver.recv().ok()).try_for_each(consume)
+        let mut shares = shares.into_iter();
+        let own = shares.next().unwrap_or_default();
+        let receivers: Vec<_> = shares.map(start).collect();
+        let others = || receivers.iter().map_while(|receiver| receiver.recv().ok());
+        let turns = own.into_iter().map(new_map()).flat_map(|own| iter::once(own).chain(others()));
+        turns.into_iter().try_for_each(consume)
     })
 }
 

@@ -21,9 +21,9 @@ const LOOKS_PER_STRIDE: u64 = 128;
 const LONGEST_STRIDE: u64 = 512;
 /// Snapshots may hold this many words for each instruction simulated, after a start-up allowance.
 const WORDS_PER_INSTRUCTION: u64 = 1;
-const FREE_WORDS: u64 = 8192;
-/// Enough for the snapshot of a full reorder buffer on most machines.
-const USUAL_WORDS: usize = 1024;
+const FREE_WORDS: u64 = 4096;
+/// Enough for most snapshots, besides two words for each instruction in the reorder buffer.
+const USUAL_WORDS: usize = 96;
 
 /// The state of the machine between two cycles, relative to that moment.
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl Snapshot {
         let position = core.entry.position();
         (self.now, self.next_sequence) = (core.now, position.sequence);
         self.words.clear();
-        self.words.reserve(USUAL_WORDS);
+        self.words.reserve(USUAL_WORDS + 2 * core.retire_control.used() as usize);
         self.push(position.index as u64);
         core.resources.snapshot(self);
         core.memory.snapshot(self);
@@ -119,8 +119,8 @@ pub(super) struct FastForward {
     stride: u64,
     looks: u64,
     last_look_cycle: u64,
-    /// Fingerprints with the sequence number at which they were seen.
-    history: Vec<(u64, u64)>,
+    /// Fingerprints with the sequence number at which they were seen: the low half of each.
+    history: [(u32, u32); HISTORY],
     anchor: Anchor,
     current: Snapshot,
     words_spent: u64,
@@ -147,7 +147,7 @@ impl FastForward {
             stride,
             looks: 0,
             last_look_cycle: 0,
-            history: vec![(0, 0); if is_enabled { HISTORY } else { 0 }],
+            history: [(0, 0); _],
             anchor: Anchor::default(),
             current: Snapshot::default(),
             words_spent: 0,
@@ -174,10 +174,7 @@ impl FastForward {
         let sequence = core.entry.position().sequence;
         self.schedule_next_look(sequence);
         let fingerprint = self.fingerprint(core, stages);
-        let seen = std::mem::replace(
-            &mut self.history[fingerprint as usize % HISTORY],
-            (fingerprint, sequence),
-        );
+        let period = self.remember(fingerprint, sequence);
         if self.words_spent > FREE_WORDS + sequence * WORDS_PER_INSTRUCTION
             || !core.listener.allows_fast_forward()
         {
@@ -186,8 +183,11 @@ impl FastForward {
 
         let waited = sequence - self.anchor.state.next_sequence;
         let is_match = self.anchor.patience > 0 && fingerprint == self.anchor.fingerprint;
-        let is_new_anchor = seen.0 == fingerprint && waited >= self.anchor.patience;
-        if !is_match && !is_new_anchor {
+        // It takes one period to confirm an anchor, and a second must be left to skip.
+        let period = period.filter(|&period| {
+            waited >= self.anchor.patience && period <= core.entry.remaining() / 2
+        });
+        if !is_match && period.is_none() {
             return Ok(());
         }
         self.current.take(core, stages);
@@ -195,15 +195,22 @@ impl FastForward {
         if is_match && self.current.words == self.anchor.state.words {
             return self.skip_periods(core);
         }
-        if is_new_anchor {
+        if let Some(period) = period {
             let Anchor { state, counters, patience, .. } = &mut self.anchor;
             std::mem::swap(state, &mut self.current);
-            *patience = (*patience + *patience / 2).max(sequence - seen.1);
+            *patience = (*patience + *patience / 2).max(period);
             counters.clear();
             core.listener.counters(&mut |values| counters.push(values.to_vec()));
             self.anchor.fingerprint = fingerprint;
         }
         Ok(())
+    }
+
+    /// Gives the instructions since the fingerprint was last seen, if it was.
+    fn remember(&mut self, fingerprint: u64, sequence: u64) -> Option<u64> {
+        let now = (fingerprint as u32, sequence as u32);
+        let then = std::mem::replace(&mut self.history[fingerprint as usize % HISTORY], now);
+        (then.0 == now.0).then(|| now.1.wrapping_sub(then.1).into())
     }
 
     fn schedule_next_look(&mut self, sequence: u64) {
@@ -226,7 +233,9 @@ impl FastForward {
         let pace = core.now - std::mem::replace(&mut self.last_look_cycle, core.now);
         let mut hasher = FxHasher::default();
         (position.index, in_flight, pace).hash(&mut hasher);
-        core.resources.turns().for_each(|word| hasher.write_u64(word));
+        for [this_round, miss_next_round] in core.resources.turns() {
+            hasher.write_u64(this_round ^ miss_next_round.rotate_left(32));
+        }
         hasher.finish()
     }
 
@@ -241,12 +250,15 @@ impl FastForward {
         self.skipped_cycles = cycles.ok_or(SimulationError::TooLong)?;
         core.entry.shorten(periods * period);
 
-        let mut earlier = self.anchor.counters.iter();
+        let mut earlier = self.anchor.counters.iter_mut();
         let mut has_overflowed = false;
         core.listener.counters(&mut |counters| {
-            let before = earlier.next().into_iter().flatten().chain(std::iter::repeat(&0));
-            for (counter, before) in counters.iter_mut().zip(before) {
-                let total = (*counter - before)
+            let before = earlier.next().expect("the lists are always the same");
+            before.resize(counters.len(), 0);
+            for (counter, before) in
+                counters.iter_mut().zip(before).filter(|(now, then)| **now != **then)
+            {
+                let total = (*counter - *before)
                     .checked_mul(periods)
                     .and_then(|gain| counter.checked_add(gain));
                 has_overflowed |= total.is_none();

@@ -16,7 +16,8 @@ pub struct ResourcePressure {
 
 impl ResourcePressure {
     pub(crate) fn new(machine: &Machine, instructions: usize) -> Self {
-        let units = Self::first_units(machine)[machine.resources.len()];
+        let kinds = machine.resources.iter().filter(|resource| !resource.is_group());
+        let units = kinds.map(|resource| resource.units as usize).sum();
         Self { units, cycles: vec![0; units * instructions], denominator: 1 }
     }
 

@@ -39,6 +39,10 @@ impl<'a> Printer<'a> {
         String::from_utf8_lossy(&Self::capture(print)).into_owned()
     }
 
+    pub fn reserve(&mut self, bytes: usize) {
+        self.bytes.reserve(bytes);
+    }
+
     /// Whether printing more is useless.
     pub fn has_failed(&self) -> bool {
         self.error.is_some()
@@ -98,6 +102,10 @@ impl<'a> Printer<'a> {
         self
     }
 
+    pub fn column(&self) -> usize {
+        self.bytes.len() - self.line_start
+    }
+
     /// Like [`Printer::pad`], on a line that may hold tabs and any characters.
     pub fn pad_any(&mut self, column: usize) -> &mut Self {
         let line = String::from_utf8_lossy(&self.bytes[self.line_start..]);
@@ -138,7 +146,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Like [`Printer::fixed`], but a tie rounds up, as in most of llvm-mca's views.
-    #[inline]
+    #[inline(always)]
     pub fn rounded(&mut self, value: f64, decimals: u32) -> &mut Self {
         let scale = f64::from(10u32.pow(decimals));
         let raised = value * scale + 0.5;
@@ -150,7 +158,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Prints `scaled` with a point before its last digits.
-    #[inline]
+    #[inline(always)]
     pub fn decimal(&mut self, scaled: u64, decimals: u32) -> &mut Self {
         self.number(scaled / 10u64.pow(decimals)).text(".");
         for place in (0..decimals).rev() {

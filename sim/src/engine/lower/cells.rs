@@ -4,8 +4,7 @@
 //! block only ever writes them together, they always have the same producer and one *cell* can
 //! stand for them. Most reads and writes then touch one cell.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::footprint::{Footprint, Footprints};
 use super::{Block, Write};
 use crate::isa::{InstructionSet, Register};
 
@@ -31,47 +30,27 @@ impl Cells {
     }
 }
 
-/// A register with its parts, and perhaps the registers that enclose it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Footprint {
-    register: Register,
-    with_super_registers: bool,
-}
-
-impl Footprint {
-    fn of(register: Register) -> Self {
-        Self { register, with_super_registers: false }
-    }
-
-    fn registers(self, isa: &InstructionSet) -> impl Iterator<Item = usize> {
-        let info = isa.register(self.register);
-        let parts = info.sub_registers.iter().filter(|&&part| !isa.register(part).is_artificial);
-        let enclosing = if self.with_super_registers { &info.super_registers[..] } else { &[] };
-        let all = parts.chain(enclosing).copied().chain([self.register]);
-        all.map(|register| register.0.into())
-    }
-}
-
 /// Scratch space, kept from block to block.
 pub(super) struct CellPartition {
-    isa: &'static InstructionSet,
+    footprints: Footprints,
     /// By register. `None` for one whose producer nothing asks for.
     cell_of: Vec<Option<u16>>,
     /// By cell: how many registers it stands for.
     sizes: Vec<u16>,
-    lists: FxHashMap<Footprint, Cells>,
-    seen: FxHashSet<Footprint>,
+    /// By footprint: the last pass over a block that met it, and its cells if that listed them.
+    met: Vec<(u64, Cells)>,
+    pass: u64,
     scratch: Vec<u16>,
 }
 
 impl CellPartition {
     pub fn new(isa: &'static InstructionSet) -> Self {
         Self {
-            isa,
+            footprints: Footprints::new(isa),
             cell_of: vec![None; isa.registers().len()],
             sizes: Vec::new(),
-            lists: FxHashMap::default(),
-            seen: FxHashSet::default(),
+            met: Vec::new(),
+            pass: 0,
             scratch: Vec::new(),
         }
     }
@@ -83,7 +62,7 @@ impl CellPartition {
         self.partition(block, has_moves);
         block.cell_count = self.sizes.len();
 
-        self.lists.clear();
+        self.pass += 1;
         for lowered in &mut block.instructions {
             for write in &mut lowered.writes {
                 write.previous = write.previous.map(|_| self.cell(write.renamed_as));
@@ -110,7 +89,6 @@ impl CellPartition {
     /// Puts every register whose producer is ever asked for in the unwritten cell.
     fn find_observed_registers(&mut self, block: &mut Block) {
         self.cell_of.fill(None);
-        self.seen.clear();
         for lowered in &mut block.instructions {
             let copies = lowered.register_move.iter().flat_map(|it| &it.eliminations);
             let read = lowered
@@ -118,13 +96,16 @@ impl CellPartition {
                 .iter()
                 .map(|read| read.register)
                 .chain(copies.map(|copy| copy.renamed_source));
-            for footprint in read.map(Footprint::of).filter(|&it| self.seen.insert(it)) {
-                footprint.registers(self.isa).for_each(|it| self.cell_of[it] = Some(UNWRITTEN));
+            for register in read {
+                let number = self.footprints.number(Footprint::of(register));
+                self.footprints.registers(number).for_each(|it| self.cell_of[it] = Some(UNWRITTEN));
             }
             for position in 0..lowered.writes.len() {
                 let renamed = usize::from(lowered.writes[position].renamed_as.0);
-                let covers =
-                    |earlier| mapped_by(earlier).registers(self.isa).any(|it| it == renamed);
+                let covers = |earlier| {
+                    let number = self.footprints.number(mapped_by(earlier));
+                    self.footprints.registers(number).any(|it| it == renamed)
+                };
                 if lowered.writes[position].is_partial
                     || lowered.writes[..position].iter().any(covers)
                 {
@@ -136,7 +117,7 @@ impl CellPartition {
     }
 
     fn partition(&mut self, block: &Block, has_moves: bool) {
-        self.seen.clear();
+        self.pass += 1;
         self.sizes.clear();
         // The unwritten cell is never taken whole, so it keeps its meaning.
         self.sizes.push(u16::MAX);
@@ -153,12 +134,20 @@ impl CellPartition {
         }
     }
 
+    /// Gives the footprint's number, and whether it is new to this pass.
+    #[inline]
+    fn meet(&mut self, footprint: Footprint) -> (usize, bool) {
+        let number = self.footprints.number(footprint);
+        if number >= self.met.len() {
+            self.met.resize_with(number + 1, Default::default);
+        }
+        (number, std::mem::replace(&mut self.met[number].0, self.pass) != self.pass)
+    }
+
     /// Splits each cell that the footprint covers only in part.
     fn split_by(&mut self, footprint: Footprint) {
-        if !self.seen.insert(footprint) {
-            return;
-        }
-        self.collect_cells(footprint);
+        let (number, true) = self.meet(footprint) else { return };
+        self.collect_cells(number);
         for run in self.scratch.chunk_by(|a, b| a == b) {
             let (old, covered) = (run[0], run.len() as u16);
             if covered == self.sizes[usize::from(old)] {
@@ -167,7 +156,7 @@ impl CellPartition {
             let new = self.sizes.len() as u16;
             self.sizes[usize::from(old)] -= covered;
             self.sizes.push(covered);
-            for register in footprint.registers(self.isa) {
+            for register in self.footprints.registers(number) {
                 if self.cell_of[register] == Some(old) {
                     self.cell_of[register] = Some(new);
                 }
@@ -176,9 +165,9 @@ impl CellPartition {
     }
 
     /// Leaves in `scratch` the cell of each register of the footprint, sorted.
-    fn collect_cells(&mut self, footprint: Footprint) {
+    fn collect_cells(&mut self, footprint: usize) {
         self.scratch.clear();
-        self.scratch.extend(footprint.registers(self.isa).filter_map(|it| self.cell_of[it]));
+        self.scratch.extend(self.footprints.registers(footprint).filter_map(|it| self.cell_of[it]));
         self.scratch.sort_unstable();
     }
 
@@ -187,15 +176,17 @@ impl CellPartition {
     }
 
     fn list(&mut self, footprint: Footprint) -> Cells {
-        if let Some(cells) = self.lists.get(&footprint) {
-            return cells.clone();
+        let (number, is_new) = self.meet(footprint);
+        if is_new {
+            self.collect_cells(number);
+            self.scratch.dedup();
+            let written = self.scratch.strip_prefix(&[UNWRITTEN]).unwrap_or(&self.scratch);
+            self.met[number].1 = match written {
+                [] => Cells::default(),
+                [first, rest @ ..] => Cells { first: Some(*first), rest: rest.into() },
+            };
         }
-        self.collect_cells(footprint);
-        self.scratch.dedup();
-        let mut written = self.scratch.iter().copied().filter(|&cell| cell != UNWRITTEN);
-        let cells = Cells { first: written.next(), rest: written.collect() };
-        self.lists.insert(footprint, cells.clone());
-        cells
+        self.met[number].1.clone()
     }
 }
 

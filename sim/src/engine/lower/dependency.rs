@@ -1,5 +1,7 @@
 //! What an operand waits for. In most blocks that is the same in every iteration.
 
+use smallvec::SmallVec;
+
 use super::{Block, Read, Write};
 use crate::engine::units::{Producer, RegisterFile};
 use crate::engine::{Instance, Operand};
@@ -76,7 +78,7 @@ pub(super) fn fix(block: &mut Block) {
     for (sequence, lowered) in (0..).zip(&block.instructions) {
         registers.rename(Instance { sequence, index: lowered.index }, lowered, |_, _| {});
     }
-    let mut all = Vec::with_capacity(block.len());
+    let mut all = SmallVec::<[_; 16]>::with_capacity(block.len());
     for (sequence, lowered) in (block.len() as u64..).zip(&block.instructions) {
         let mut found = Vec::new();
         // An in-order machine knows no idioms, and does not merge.

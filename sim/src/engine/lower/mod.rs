@@ -5,6 +5,7 @@ mod block;
 mod cells;
 mod demand;
 mod dependency;
+mod footprint;
 mod operands;
 mod renaming;
 
@@ -159,6 +160,7 @@ impl Lowering {
             block.note(Note::Return);
         }
         let is_move = target.model().is_eliminable_move(instruction, features);
+        let effects = target.model().effects(instruction.opcode);
         let lowered = Lowered {
             opcode: instruction.opcode,
             micro_ops: class.micro_ops.into(),
@@ -180,9 +182,9 @@ impl Lowering {
             retires_out_of_order: class.retires_out_of_order,
             issues_at_dispatch: profile.demand.issues_at_dispatch
                 || (operands.latency == 0 && profile.demand.uses.is_empty()),
-            may_load: info.may_load,
-            may_store: info.may_store,
-            has_side_effects: info.has_side_effects,
+            may_load: effects.may_load,
+            may_store: effects.may_store,
+            has_side_effects: effects.has_side_effects,
             is_load_barrier: info.is_load_barrier && self.options.custom_behaviour,
             is_store_barrier: info.is_store_barrier && self.options.custom_behaviour,
             profile,

@@ -44,9 +44,7 @@ impl Buffers {
         }
         for index in set_bits(demand.buffers) {
             self.free_entries[index] -= 1;
-            if self.free_entries[index] == 0 {
-                self.full |= 1 << index;
-            }
+            self.full |= u64::from(self.free_entries[index] == 0) << index;
         }
     }
 

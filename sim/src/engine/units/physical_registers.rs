@@ -1,5 +1,6 @@
 use std::hint::cold_path;
 
+use super::RetireControlUnit;
 use crate::engine::{Block, Lowered, Options};
 
 /// Files are kept in pairs, as real machines limit two: integer and vector registers.
@@ -7,7 +8,7 @@ const PAIR: usize = 2;
 
 /// How many registers are free in the register files that have a limit.
 pub(crate) struct PhysicalRegisters {
-    /// Without shares if no file has a limit.
+    /// Without shares if no file can run out.
     first: Files,
     others: Vec<Files>,
 }
@@ -58,10 +59,26 @@ impl Files {
     }
 }
 
+/// Whether the file can stall dispatch before the reorder buffer is full.
+fn may_run_out(block: &Block, file: u16, size: u32) -> bool {
+    let (mut slots, mut taken, mut required) = (0, 0, 0);
+    for lowered in block.instructions() {
+        slots += u64::from(lowered.slots);
+        for need in lowered.register_needs.iter().filter(|need| need.file == file) {
+            taken += u64::from(need.taken);
+            required = need.required.max(required);
+        }
+    }
+    let capacity = u64::from(RetireControlUnit::new(block.machine()).capacity());
+    let most_taken = taken.saturating_mul(capacity.div_ceil(slots));
+    most_taken > size.saturating_sub(required).into()
+}
+
 impl PhysicalRegisters {
     pub fn new(block: &Block, options: &Options) -> Self {
         let sizes = (0..).zip(options.register_file_sizes_on(block.machine()));
-        let limited: Vec<_> = sizes.filter(|&(_, size)| size > 0).collect();
+        let limited: Vec<_> =
+            sizes.filter(|&(file, size)| size > 0 && may_run_out(block, file, size)).collect();
         let mut pairs = limited.chunks(PAIR).map(|files| Files::new(block, files));
         Self { first: pairs.next().unwrap_or_default(), others: pairs.collect() }
     }

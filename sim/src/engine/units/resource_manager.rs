@@ -347,12 +347,12 @@ impl<'a> ResourceManager<'a> {
     }
 
     /// Whose turn it is in each round robin.
-    pub fn turns(&self) -> impl Iterator<Item = u64> {
-        set_bits(self.choosing).flat_map(|index| self.states[index].turns.state())
+    pub fn turns(&self) -> impl Iterator<Item = [u64; 2]> {
+        set_bits(self.choosing).map(|index| self.states[index].turns.state())
     }
 
     pub fn snapshot(&self, snapshot: &mut Snapshot) {
-        snapshot.extend(self.turns());
+        self.turns().for_each(|turn| snapshot.extend(turn));
         self.buffers.snapshot(self.active & self.unbuffered, snapshot);
         for state in set_bits(self.active).map(|index| &self.states[index]) {
             self.busy_until[state.unit_numbers()]

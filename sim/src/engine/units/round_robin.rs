@@ -1,3 +1,5 @@
+use std::hint::{cold_path, select_unpredictable};
+
 use crate::engine::bits::highest_bit;
 
 /// Takes turns among units, from the highest bit down, exactly as llvm-mca does.
@@ -18,12 +20,10 @@ impl RoundRobin {
     /// Picks a bit of `free`, which is not empty. Those passed over lose their turn.
     #[inline(always)]
     pub fn choose(&mut self, free: u64) -> usize {
+        self.start_round_if(free & self.this_round == 0);
         if free & self.this_round == 0 {
-            self.start_round();
-            if free & self.this_round == 0 {
-                std::hint::cold_path();
-                self.this_round = self.all;
-            }
+            cold_path();
+            self.this_round = self.all;
         }
         let chosen = highest_bit(free & self.this_round);
         self.this_round &= u64::MAX >> (63 - chosen);
@@ -33,18 +33,18 @@ impl RoundRobin {
     /// Notes that a unit became busy, whoever chose it.
     #[inline(always)]
     pub fn mark_used(&mut self, bit: u64) {
-        if bit > self.this_round {
-            self.miss_next_round |= bit;
-            return;
-        }
+        let ends_round = bit == self.this_round;
+        self.miss_next_round |= select_unpredictable(bit > self.this_round, bit, 0);
         self.this_round &= !bit;
-        if self.this_round == 0 {
-            self.start_round();
-        }
+        self.start_round_if(ends_round);
     }
 
-    fn start_round(&mut self) {
-        self.this_round = self.all ^ std::mem::take(&mut self.miss_next_round);
+    /// Without a branch, since the host cannot predict when a round ends.
+    #[inline(always)]
+    fn start_round_if(&mut self, is_over: bool) {
+        let next_round = self.all ^ self.miss_next_round;
+        self.this_round = select_unpredictable(is_over, next_round, self.this_round);
+        self.miss_next_round = select_unpredictable(is_over, 0, self.miss_next_round);
     }
 
     pub fn all(&self) -> u64 {

@@ -17,7 +17,7 @@ mod waits;
 pub use pressure::instruction_tables;
 
 use super::{Histogram, Report, UpstreamBug, Views};
-use crate::engine::{self, Block, Extensions, Options, SimulationError};
+use crate::engine::{self, Block, Extensions, Listener, Options, SimulationError};
 use bottleneck::BottleneckCollector;
 use buffers::{RetireCollector, SchedulerCollector};
 use dispatch::DispatchCollector;
@@ -46,7 +46,46 @@ pub fn simulate(
     }
     let mut basic =
         (SummaryCollector::new(block), PressureCollector::new(block, views.resource_pressure));
-    let mut extra = (
+    let (summary, pressure) = if has_only_basic_views(views) {
+        // These get a pipeline of their own, from which all other events are compiled out.
+        (report.total_cycles, basic) = engine::simulate_quickly(block, options, basic)?;
+        basic
+    } else {
+        simulate_in_detail(block, options, views, basic, &mut report)?
+    };
+    summary.finish(options, &mut report);
+    report.resource_pressure = views.resource_pressure.then(|| pressure.finish());
+    if views.explain || views.trace {
+        explain(block, options, views, &mut report)?;
+    }
+    if views.steady_state && !block.is_empty() {
+        report.steady_state = Some(steady_state::find(block, options)?);
+    }
+    if options.check_invariants {
+        check_totals(&report, engine::check_invariants(block, options)?)?;
+    }
+    Ok(report)
+}
+
+fn has_only_basic_views(views: &Views) -> bool {
+    !(views.dispatch_stats
+        || views.register_file_stats
+        || views.scheduler_stats
+        || views.retire_stats
+        || views.timeline
+        || views.bottleneck_analysis)
+}
+
+/// Fills in the statistics, the timeline and the bottlenecks. `basic` listens to the same run.
+#[inline(never)]
+fn simulate_in_detail<L: Listener>(
+    block: &Block,
+    options: &Options,
+    views: &Views,
+    basic: L,
+    report: &mut Report,
+) -> Result<L, SimulationError> {
+    let extra = (
         (
             views.dispatch_stats.then(DispatchCollector::default),
             views.register_file_stats.then(|| RegisterFileCollector::new(block)),
@@ -62,35 +101,16 @@ pub fn simulate(
             ),
         ),
     );
-    // The default views get a pipeline of their own, from which all other events are compiled out.
-    if let ((None, None), ((None, None), (None, None))) = extra {
-        (report.total_cycles, basic) = engine::simulate_quickly(block, options, basic)?;
-    } else {
-        let mut all = (basic, extra);
-        report.total_cycles = engine::simulate(block, options, Extensions::default(), &mut all)?;
-        (basic, extra) = all;
-    }
-
-    let (summary, pressure) = basic;
-    let ((dispatch, register_files), ((scheduler, retire), (timeline, bottlenecks))) = extra;
-    summary.finish(options, &mut report);
-    report.resource_pressure = views.resource_pressure.then(|| pressure.finish());
+    let mut all = (basic, extra);
+    report.total_cycles = engine::simulate(block, options, Extensions::default(), &mut all)?;
+    let (basic, ((dispatch, register_files), ((scheduler, retire), (timeline, bottlenecks)))) = all;
     report.dispatch = dispatch.map(DispatchCollector::finish);
     report.register_files = register_files.map(RegisterFileCollector::finish);
     report.scheduler = scheduler.map(SchedulerCollector::finish);
     report.retire = retire.map(|retire| retire.finish(&mut report.upstream_bugs));
     report.timeline = timeline.map(TimelineCollector::finish);
     report.bottlenecks = bottlenecks.map(BottleneckCollector::finish);
-    if views.explain || views.trace {
-        explain(block, options, views, &mut report)?;
-    }
-    if views.steady_state && !block.is_empty() {
-        report.steady_state = Some(steady_state::find(block, options)?);
-    }
-    if options.check_invariants {
-        check_totals(&report, engine::check_invariants(block, options)?)?;
-    }
-    Ok(report)
+    Ok(basic)
 }
 
 /// A run of its own, which keeps the cost of asking why out of all other runs.

@@ -1,6 +1,8 @@
 use crate::report::{Analysis, Layout, Printer, ResourcePressure, Unit};
 
 const COLUMN_WIDTH: usize = 7;
+/// Most cells are this one.
+const UNUSED: &[u8; COLUMN_WIDTH] = b" -     ";
 /// Less would print as zero.
 const LEAST_SHOWN: f64 = 0.005;
 
@@ -29,9 +31,12 @@ impl PressureTable {
     pub fn print(&self, out: &mut Printer, analysis: &Analysis, pressure: &ResourcePressure) {
         let row = |out: &mut Printer, cycles: &[u64]| {
             for (column, &cycles) in (1..).zip(cycles) {
-                let per_iteration = || pressure.per_iteration(cycles, analysis.report.iterations);
-                match (cycles > 0).then(per_iteration) {
-                    Some(cycles @ LEAST_SHOWN..) => out.rounded(cycles, 2),
+                if cycles == 0 && out.column() == (column - 1) * COLUMN_WIDTH {
+                    out.text(UNUSED);
+                    continue;
+                }
+                match pressure.per_iteration(cycles, analysis.report.iterations) {
+                    cycles @ LEAST_SHOWN.. => out.rounded(cycles, 2),
                     _ => out.text(" - "),
                 };
                 out.pad(column * COLUMN_WIDTH);

@@ -25,7 +25,9 @@ use store_order::StoreOrder;
 
 pub(crate) struct Scheduler<'a> {
     /// A ring, indexed by the low bits of the sequence number. A position in it is a *slot*.
+    /// It grows during its first turn, which a short run never completes.
     window: Vec<InFlight<'a>>,
+    slot_mask: usize,
     wakeups: Lists<Wakeup>,
     /// Whether anything but retirement, which can read the clock, waits for executions to end.
     announces_executions: bool,
@@ -96,7 +98,8 @@ impl<'a> Scheduler<'a> {
     ) -> Self {
         let slots = most_in_flight.next_power_of_two();
         Self {
-            window: vec![InFlight::new(0, &block.instructions()[0], false); slots],
+            window: Vec::with_capacity(slots),
+            slot_mask: slots - 1,
             wakeups: Lists::with_capacity(2 * slots),
             announces_executions: memory.passes_data() || listener.wants_completions(),
             store_order: StoreOrder::new(memory),
@@ -111,7 +114,7 @@ impl<'a> Scheduler<'a> {
 
     #[inline(always)]
     pub fn slot(&self, sequence: u64) -> usize {
-        sequence as usize & (self.window.len() - 1)
+        sequence as usize & self.slot_mask
     }
 
     #[inline(always)]
@@ -122,8 +125,11 @@ impl<'a> Scheduler<'a> {
     /// Gives a newly dispatched instruction its slot.
     #[inline(always)]
     pub fn admit(&mut self, sequence: u64, lowered: &'a Lowered, is_eliminated: bool) {
-        let slot = self.slot(sequence);
-        self.window[slot] = InFlight::new(sequence, lowered, is_eliminated);
+        let (slot, entry) = (self.slot(sequence), InFlight::new(sequence, lowered, is_eliminated));
+        match self.window.get_mut(slot) {
+            Some(retired) => *retired = entry,
+            None => self.window.push(entry),
+        }
     }
 
     /// Files a new instruction once its operands are linked. If it is ready and
@@ -188,7 +194,7 @@ impl<'a> Scheduler<'a> {
             self.queues.note_issued_producer(wakeup.consumer as usize, consumer, now, listener);
         }
         if let Some((slot, store)) =
-            self.store_order.pass_on(instruction.sequence, &mut self.window)
+            self.store_order.pass_on(instruction.sequence, &mut self.window, self.slot_mask)
         {
             self.queues.note_issued_producer(slot, store, now, listener);
         }
@@ -288,15 +294,15 @@ impl<'a> Scheduler<'a> {
     ) {
         snapshot.push_sequence(in_flight.start);
         for entry in in_flight.map(|sequence| self.at(self.slot(sequence))) {
-            let flags =
-                [entry.state as u8, entry.is_eliminated.into(), entry.waits_for_memory.into(), 0];
-            let flags = u32::from_le_bytes(flags);
+            let flags = (entry.state as u64) << 2
+                | u64::from(entry.is_eliminated) << 1
+                | u64::from(entry.waits_for_memory);
+            // Latencies have 32 bits, so a cycle that is counted from now leaves room for the flags.
             if entry.state == State::Issued {
-                snapshot
-                    .extend([flags.into(), snapshot.cycle(entry.done + block.longest_late_read)]);
+                snapshot.push(snapshot.cycle(entry.done + block.longest_late_read) << 4 | flags);
             } else {
-                let links = Snapshot::pair(entry.rank.users(), entry.unissued_producers);
-                snapshot.extend([flags.into(), links, snapshot.cycle(entry.operands_ready)]);
+                snapshot.push(snapshot.cycle(entry.operands_ready) << 4 | flags);
+                snapshot.push(Snapshot::pair(entry.rank.users(), entry.unissued_producers));
                 // Fixed dependencies follow from which instructions have yet to issue.
                 if !block.has_fixed_dependencies {
                     for Wakeup { consumer, cycles, register, .. } in

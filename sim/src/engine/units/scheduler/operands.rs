@@ -58,10 +58,9 @@ impl Scheduler<'_> {
         // In the first iteration this may wrap, and then matches no instruction.
         let producer = consumer.wrapping_sub(dependency.distance);
         let (slot, consumer_slot) = (self.slot(producer), self.slot(consumer));
-        let source = &mut self.window[slot];
-        if source.sequence != producer {
+        let Some(source) = self.window.get_mut(slot).filter(|it| it.sequence == producer) else {
             return;
-        }
+        };
         if source.state == State::Issued {
             // As in llvm-mca, a write stops ageing between the end of execution and retirement.
             let remaining = source.done.saturating_sub(now) as i64 - dependency.lead;

@@ -37,6 +37,7 @@ impl StoreOrder {
         &mut self,
         issued: u64,
         window: &'w mut [InFlight<'a>],
+        slot_mask: usize,
     ) -> Option<(usize, &'w mut InFlight<'a>)> {
         if issued != self.oldest_unissued {
             return None;
@@ -45,7 +46,7 @@ impl StoreOrder {
         let mut sequence = issued;
         while sequence < self.youngest {
             sequence += 1;
-            let slot = sequence as usize & (window.len() - 1);
+            let slot = sequence as usize & slot_mask;
             let InFlight { state, lowered, .. } = window[slot];
             if state != State::Issued && lowered.accesses_memory() {
                 self.oldest_unissued = sequence;
