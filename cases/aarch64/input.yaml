@@ -84,3 +84,15 @@ asm: |
   prfm #6, [x1, w2, sxtw #3]
   prfm #22, [x1, x2, lsl #3]
   prfm #24, [x1, x2]
+---
+name: constants-at-the-ends-of-their-ranges
+triple: aarch64-linux-gnu
+cpu: neoverse-v2
+iterations: 1
+views: [instruction-info]
+asm: |
+  stp x19, x20, [sp, #-264]!
+  ldp d8, d9, [x29, #-504]
+  sbfiz w3, w11, #28, #4
+  ubfm w1, w2, #16, #14
+  mov z25.d, p1/z, #-1280

@@ -2,6 +2,7 @@
 
 mod aarch64;
 pub mod coverage;
+mod decoded;
 mod learn;
 mod oracle;
 mod riscv;

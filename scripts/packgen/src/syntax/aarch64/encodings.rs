@@ -1,18 +1,22 @@
 //! The first lines to learn from: what the disassembler prints for encodings near each opcode's.
 
 use anyhow::Result;
+use fastrand::Rng;
 use mcasim::Target;
 use mcasim::asm::aarch64::{STAND_INS, ShapeReader};
 use mcasim::isa::{Instruction, Opcode, Operand};
 use rustc_hash::FxHashSet;
 
-use crate::syntax::learn::only;
+use crate::syntax::decoded;
+use crate::syntax::learn::{Seeds, only};
 use crate::syntax::oracle::{Oracle, Setup};
 
 /// Hints, barriers and writes to the processor state differ in these bits of this encoding.
 const HINT_SPACE: (u32, std::ops::Range<u32>) = (0xd500_001f, 5..19);
 /// Where the 5-bit register fields start.
 const REGISTER_FIELDS: [u32; 4] = [0, 5, 10, 16];
+const RANDOM_ENCODINGS: usize = 2_000_000;
+const RANDOM_LINES_PER_SHAPE: usize = 200;
 
 pub fn lines(oracle: &mut Oracle, target: &Target, features: &[u16]) -> Result<Vec<String>> {
     let setup = Setup { features: only(features), ..Setup::default() };
@@ -39,6 +43,21 @@ pub fn lines(oracle: &mut Oracle, target: &Target, features: &[u16]) -> Result<V
         }
     }
     Ok(lines)
+}
+
+/// Lines from anywhere in the range of their shape, which show what the learner's sweeps pass by.
+pub fn random_lines(oracle: &mut Oracle, target: &Target, features: &[u16]) -> Result<Seeds> {
+    let setup = Setup { features: only(features), ..Setup::default() };
+    let mut reader = ShapeReader::new(target);
+    let mut by_shape = Seeds::new();
+    for line in decoded::lines(oracle, &setup, RANDOM_ENCODINGS, &mut Rng::with_seed(0))? {
+        if let Some((shape, values)) = reader.read(&line).filter(|(shape, _)| !shape.contains('^'))
+        {
+            let lines = by_shape.entry(shape.into()).or_default();
+            lines.extend((lines.len() < RANDOM_LINES_PER_SHAPE).then(|| values.clone()));
+        }
+    }
+    Ok(by_shape)
 }
 
 /// The encoding of each opcode with distinct registers and small constants.

@@ -40,12 +40,16 @@ pub fn learn() -> Result<Vec<u8>> {
     let learner = Learner::new(&dialect, features);
     let mut nursery = Nursery::new(&target, &dialect, learner.features());
     let mut lines = encodings::lines(&mut oracle, &target, learner.features())?;
+    let mut random = encodings::random_lines(&mut oracle, &target, learner.features())?;
     let mut shapes = Vec::new();
     // Learning a shape shows aliases, whose shapes may be new in turn.
-    while let seeds = nursery.grow(&mut oracle, std::mem::take(&mut lines))?
+    while let mut seeds = nursery.grow(&mut oracle, std::mem::take(&mut lines))?
         && !seeds.is_empty()
     {
         eprintln!("learning {} shapes", seeds.len());
+        for (shape, lines) in &mut seeds {
+            lines.extend(random.remove(shape).into_iter().flatten());
+        }
         for learned in learner.learn(&mut oracle, &seeds)? {
             lines.extend(learned.examples.iter().map(|values| write_line(&learned.shape, values)));
             shapes.push((learned.shape, learned.forms));

@@ -17,10 +17,14 @@ use fastrand::Rng;
 use mcasim::asm::Sampler;
 use mcasim::isa::{Architecture, InstructionSet, Opcode};
 
+use super::decoded;
+use super::oracle::Setup;
 use comparison::{Comparison, Verdict};
 
 /// The share of opcodes that must be covered, in percent.
 const GOAL: f64 = 99.5;
+/// How many random encodings are decoded for each line that is wanted of an opcode.
+const ENCODINGS_PER_LINE: usize = 50_000;
 
 #[derive(Args)]
 pub struct Options {
@@ -67,6 +71,7 @@ pub fn measure(architecture: Architecture, options: &Options) -> Result<()> {
     if targets.is_empty() {
         return Ok(());
     }
+    let encodings = options.lines * ENCODINGS_PER_LINE / targets.len();
     for (target, attributes) in targets {
         let mut comparison = Comparison::start(&target, &attributes)?;
         if let Some(path) = &options.input {
@@ -76,12 +81,9 @@ pub fn measure(architecture: Architecture, options: &Options) -> Result<()> {
             comparison.judge(&lines)?.into_iter().for_each(|verdict| tally.add(verdict));
             break;
         }
-        let mut lines = fills::lines(
-            &mut comparison.oracle,
-            &target,
-            options.lines,
-            &mut Rng::with_seed(seed),
-        )?;
+        let (oracle, rng) = (&mut comparison.oracle, &mut Rng::with_seed(seed));
+        let mut lines = fills::lines(oracle, &target, options.lines, rng)?;
+        lines.extend(decoded::lines(oracle, &Setup::default(), encodings, rng)?);
         let mut sampler =
             Sampler::new(&target, seed).context("the target has no built-in assembler")?;
         for opcode in sampler.opcodes().to_vec() {

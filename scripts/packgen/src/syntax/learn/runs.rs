@@ -109,24 +109,34 @@ impl Slope {
         self.predicts(value, sweep.seen[&value].as_deref())
     }
 
-    /// Gallops and bisects, then stops short of any other answer that contradicts the guess.
+    /// Gallops, then bisects up to the nearest answer that contradicts the guess, which may be a
+    /// lone value that the gallop jumped over.
     async fn end(&self, sweep: &mut Sweep<'_, '_>, direction: i128) -> i64 {
         let (mut good, mut bad) = (0, 1);
         while self.holds_at(sweep, direction * bad).await {
             (good, bad) = (bad, 2 * bad);
+        }
+        if let Some(nearest) = self.first_contradiction(sweep, direction) {
+            bad = bad.min(nearest);
+            good = if good < bad { good } else { 0 };
         }
         while bad - good > 1 {
             let middle = (good + bad) / 2;
             *if self.holds_at(sweep, direction * middle).await { &mut good } else { &mut bad } =
                 middle;
         }
+        self.value(direction * good).unwrap_or(self.origin)
+    }
+
+    /// In steps from the origin.
+    fn first_contradiction(&self, sweep: &Sweep<'_, '_>, direction: i128) -> Option<i128> {
         let outward: Box<dyn Iterator<Item = _>> = match direction {
             1 => Box::new(sweep.seen.range(self.origin..)),
             _ => Box::new(sweep.seen.range(..=self.origin).rev()),
         };
-        let in_step =
-            outward.filter(|(value, _)| value.abs_diff(self.origin).is_multiple_of(self.step));
-        let agreeing = in_step.take_while(|(value, seen)| self.predicts(**value, seen.as_deref()));
-        agreeing.last().map_or(self.origin, |(&value, _)| value)
+        outward
+            .filter(|(value, _)| value.abs_diff(self.origin).is_multiple_of(self.step))
+            .find(|(value, seen)| !self.predicts(**value, seen.as_deref()))
+            .map(|(value, _)| (value.abs_diff(self.origin) / self.step).into())
     }
 }

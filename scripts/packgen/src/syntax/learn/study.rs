@@ -3,6 +3,7 @@
 //! A new form goes before the others, and is first cut back until it spoils no answer that they got
 //! right. So one pass over the answers, which grow on the way, leaves every accepted line right.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
@@ -10,7 +11,7 @@ use fastrand::Rng;
 use mcasim::asm::forms::{Domain, Form, Values};
 use rustc_hash::FxHashMap;
 
-use super::sweep::Region;
+use super::sweep::{MAX_COMBINATIONS, Region};
 use super::{Learned, Learner, Observation, PRINTED, Pool, Universe, only};
 use crate::syntax::oracle::Setup;
 
@@ -55,7 +56,11 @@ impl<'a> Study<'a> {
         self.observe(seeds.to_vec()).await;
         let mut examples = Vec::new();
         let mut next = 0;
-        while let Some((values, outcome)) = self.samples.get(next).cloned() {
+        loop {
+            if next == self.samples.len() {
+                self.observe(self.pairs_of_constants()).await;
+            }
+            let Some((values, outcome)) = self.samples.get(next).cloned() else { break };
             next += 1;
             let Some(centre) = outcome.filter(|seen| !self.explains(&values, seen)) else {
                 continue;
@@ -69,6 +74,28 @@ impl<'a> Study<'a> {
         }
         self.forms.reverse();
         Ok(Learned { shape: self.shape.into(), forms: self.forms, examples })
+    }
+
+    /// Each value of one small constant with each of another. Aliases split the pairs of a bit
+    /// field among so many forms that some lie in the region of none.
+    fn pairs_of_constants(&self) -> Vec<Values> {
+        let accepted = || self.samples.iter().filter(|(_, seen)| seen.is_some());
+        let Some((base, _)) = accepted().next() else { return Vec::new() };
+        let constants: Vec<(usize, BTreeSet<i64>)> = (0..self.slots.len())
+            .filter(|&slot| !self.slots[slot].is_register)
+            .map(|slot| (slot, accepted().map(|(values, _)| values[slot]).collect()))
+            .collect();
+        let mut lines = Vec::new();
+        if let [(first, firsts), (second, seconds)] = &constants[..]
+            && firsts.len() * seconds.len() <= MAX_COMBINATIONS
+        {
+            for (&a, &b) in firsts.iter().flat_map(|a| seconds.iter().map(move |b| (a, b))) {
+                let mut line = base.clone();
+                (line[*first], line[*second]) = (a, b);
+                lines.push(line);
+            }
+        }
+        lines
     }
 
     /// What LLVM makes of each line.

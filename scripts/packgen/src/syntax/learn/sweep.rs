@@ -12,7 +12,7 @@ use super::{Family, Observation, Universe, runs};
 /// One of these moves a slot that is free to move, whatever its alignment.
 const NUDGES: [i64; 8] = [1, -1, 2, -2, 4, -4, 8, -8];
 /// Two constants are tried in every combination up to this many: enough for a bit field.
-const MAX_COMBINATIONS: usize = 64 * 64;
+pub(super) const MAX_COMBINATIONS: usize = 64 * 64;
 const RANDOM_CHECKS: usize = 3;
 
 /// Slots that move together, and where they can go.
