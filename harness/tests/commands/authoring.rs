@@ -9,6 +9,7 @@ trials![
     the_guide_is_true,
     equal_sides_show_no_change,
     an_overlay_shows_in_every_format,
+    a_changed_flag_is_a_change,
     a_side_can_be_a_revision,
     a_side_can_be_a_program,
     an_unknown_side_is_an_error,
@@ -67,6 +68,13 @@ fn an_overlay_shows_in_every_format() {
     assert!(sandbox.read("i.md").contains("| a/&lt;b&gt;\\|chain\\@btver2 | 33 | 93 | +181.8% |"));
     let page = sandbox.read("i.html");
     assert!(page.contains("|chain@btver2</td>") && !page.contains("<b>|"));
+}
+
+fn a_changed_flag_is_a_change() {
+    let sandbox = Sandbox::with_case(super::CHAIN);
+    sandbox.write("m.yaml", "opcodes: [{names: [NOOP], may_load: true}]\n");
+    let printed = sandbox.check(&format!("impact {BTVER2} --base btver2 --new m.yaml"), 1);
+    printed.has("NOOP").has("may load").lacks("variants");
 }
 
 fn a_side_can_be_a_revision() {

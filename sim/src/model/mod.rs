@@ -2,6 +2,7 @@
 
 mod builder;
 mod class;
+mod effects;
 mod enclosing;
 mod error;
 mod file;
@@ -14,6 +15,8 @@ mod validate;
 
 pub use builder::{ClassId, ModelBuilder};
 pub use class::{ReadAdvance, ResourceUse, SchedClass, WriteLatency};
+#[doc(hidden)]
+pub use effects::Effects;
 pub use error::ModelError;
 pub(crate) use file::dump;
 pub use machine::{Counter, Machine, RegisterCost, RegisterFile, Resource, ResourceId};

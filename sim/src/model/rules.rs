@@ -2,8 +2,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Machine, Provenance, SchedClass};
-use crate::isa::{Architecture, Decision, Features, Instruction, Opcode};
+use super::{Effects, Machine, Provenance, SchedClass};
+use crate::isa::{Architecture, Decision, Features, Instruction, InstructionSet, Opcode};
 use crate::pack::{Embedded, Table};
 
 /// A machine, and how each opcode of one instruction set uses it.
@@ -28,6 +28,9 @@ pub struct OpcodeRule {
     pub is_variant: bool,
     pub idiom: Decision<Option<Idiom>>,
     pub is_eliminable_move: Decision<bool>,
+    /// Not in the packs, whose models all agree with the instruction set.
+    #[serde(skip)]
+    pub effects: Effects<Option<bool>>,
 }
 
 /// An instruction whose result does not depend on some of its inputs.
@@ -54,6 +57,7 @@ impl Default for OpcodeRule {
             is_variant: false,
             idiom: Decision::Always(None),
             is_eliminable_move: Decision::Always(false),
+            effects: Effects::default(),
         }
     }
 }
@@ -94,6 +98,11 @@ impl Model {
     #[doc(hidden)]
     pub fn rule(&self, opcode: Opcode) -> &OpcodeRule {
         &self.rules[opcode.0.into()]
+    }
+
+    #[doc(hidden)]
+    pub fn effects(&self, opcode: Opcode) -> Effects {
+        self.rule(opcode).effects.over(InstructionSet::of(self.architecture).opcode(opcode))
     }
 
     #[doc(hidden)]

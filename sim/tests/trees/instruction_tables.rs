@@ -20,8 +20,8 @@ const COLUMN_WIDTH: usize = 7;
 struct Row {
     /// Micro-ops, latency, reciprocal throughput, and the pressure on each unit.
     figures: Vec<String>,
-    /// The columns among may-load, may-store and has-side-effects that are marked. These belong to
-    /// the instruction set, which is always LLVM 22's, so they are counted and not required.
+    /// The columns among may-load, may-store and has-side-effects that are marked. Those that the
+    /// tree leaves to selection patterns are LLVM 22's, so they are counted and not required.
     flags: Vec<usize>,
 }
 

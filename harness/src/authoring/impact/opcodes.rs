@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use mcasim::asm::Sampler;
 use mcasim::isa::{Decision, Instruction, Opcode, Operand};
+use mcasim::model::Effects;
 use serde::Serialize;
 
 use super::Change;
@@ -62,6 +63,7 @@ struct Rule<'a> {
     cost: Decision<Option<&'a Cost>>,
     idiom: Decision<Option<(bool, u64)>>,
     is_eliminable_move: &'a Decision<bool>,
+    effects: Effects,
 }
 
 impl Described<'_> {
@@ -73,6 +75,7 @@ impl Described<'_> {
                 .idiom
                 .map(&mut |idiom| idiom.map(|it| (it.writes_zero, it.independent_reads))),
             is_eliminable_move: &rule.is_eliminable_move,
+            effects: self.side.target.model().effects(opcode),
         }
     }
 }
@@ -105,6 +108,13 @@ impl Rule<'_> {
         summary
     }
 
+    fn flags(&self) -> String {
+        let Effects { may_load, may_store, has_side_effects } = self.effects;
+        let flags =
+            [(may_load, "may load"), (may_store, "may store"), (has_side_effects, "side effects")];
+        cost::listed(flags.iter().filter(|flag| flag.0).map(|flag| flag.1.into()))
+    }
+
     fn applied(&self, instruction: &Instruction, side: &Side) -> impl PartialEq {
         let features = side.target.features();
         let is_move = self.is_eliminable_move.decide(instruction, features);
@@ -129,7 +139,7 @@ pub(super) fn compare(base: &Side, new: &Side) -> Vec<ClassChange> {
         let is_nested = !old.is_empty()
             && !fresh.is_empty()
             && (old.is_subset(&fresh) || fresh.is_subset(&old));
-        if is_nested && !are_worded_alike {
+        if is_nested && !are_worded_alike && before.effects == after.effects {
             let mut samples = sampler.iter_mut().flat_map(|sampler| draw(sampler, opcode));
             if samples.all(|sample| before.applied(&sample, base) == after.applied(&sample, new)) {
                 continue;
@@ -138,6 +148,7 @@ pub(super) fn compare(base: &Side, new: &Side) -> Vec<ClassChange> {
         let (old, fresh) = (before.summary(), after.summary());
         let mut changes: Vec<_> = (0..FIGURES.len())
             .filter_map(|at| Change::between(FIGURES[at], &old[at], &fresh[at]))
+            .chain(Change::between("flags", &before.flags(), &after.flags()))
             .collect();
         if changes.is_empty() {
             changes.extend(Change::between("variants", "as they were", "chosen by other operands"));

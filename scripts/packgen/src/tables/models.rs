@@ -52,6 +52,7 @@ fn rule(model: &RawModel, number: usize, listed_class: usize, answers: &Answers)
         is_variant: matches!(model.classes[listed_class], RawClass::Variant),
         idiom,
         is_eliminable_move: answers.whether(Question::IsEliminableMove(number)),
+        ..OpcodeRule::default()
     }
 }
 

@@ -12,7 +12,7 @@ use super::schema::{
 };
 use crate::isa::{InstructionSet, Test};
 use crate::model::{
-    Idiom, Machine, Model, OpcodeRule, RegisterCost, RegisterFile, Resource, ResourceId,
+    Effects, Idiom, Machine, Model, OpcodeRule, RegisterCost, RegisterFile, Resource, ResourceId,
     ResourceUse, SchedClass, Unmodelled,
 };
 use crate::yaml::{self, Entries};
@@ -154,7 +154,9 @@ fn entry(rule: &OpcodeRule, classes: &BTreeMap<u32, String>, isa: &InstructionSe
         when: tests.iter().map(|test| Condition::of(test, isa)).collect(),
         ..VariantEntry::default()
     };
-    let mut entry = OpcodesEntry::default();
+    let Effects { may_load, may_store, has_side_effects } = rule.effects;
+    let mut entry =
+        OpcodesEntry { may_load, may_store, has_side_effects, ..OpcodesEntry::default() };
     let mut listed = Vec::new();
 
     let by_class = variants(&rule.class);

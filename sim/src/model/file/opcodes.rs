@@ -8,7 +8,7 @@ use super::condition::{self, Variant};
 use super::fault::{Fault, Within, each};
 use super::schema::{ClassEntry, IdiomKind, OpcodesEntry};
 use crate::isa::{Decision, InstructionSet, Opcode, Test};
-use crate::model::{Idiom, Model, OpcodeRule, Unmodelled};
+use crate::model::{Effects, Idiom, Model, OpcodeRule, Unmodelled};
 
 /// A few entries that each match every opcode would otherwise take any time and memory. A step is
 /// about a tenth of a microsecond.
@@ -63,6 +63,10 @@ impl<'a> Rules<'a> {
         for opcode in &opcodes {
             let rule = &mut self.rules[usize::from(opcode.0)];
             rule.is_variant = has_class_variants || rule.is_variant && entry.class.is_none();
+            let Effects { may_load, may_store, has_side_effects } = &mut rule.effects;
+            *may_load = entry.may_load.or(*may_load);
+            *may_store = entry.may_store.or(*may_store);
+            *has_side_effects = entry.has_side_effects.or(*has_side_effects);
             let leaves = overlay(&class, &mut rule.class)?
                 + overlay(&idiom, &mut rule.idiom)?
                 + overlay(&is_move, &mut rule.is_eliminable_move)?;

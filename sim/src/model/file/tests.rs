@@ -47,7 +47,7 @@ fn assert_same(first: &Model, second: &Model) {
         let [ours, theirs] = [(first, rules.0), (second, rules.1)].map(|(model, rule)| {
             let nameless = |index| SchedClass { name: String::new(), ..model.class(index).clone() };
             let class = rule.class.map(&mut |class| class.map(nameless));
-            (class, rule.is_variant, &rule.idiom, &rule.is_eliminable_move)
+            (class, rule.is_variant, &rule.idiom, &rule.is_eliminable_move, rule.effects)
         });
         assert_eq!(ours, theirs, "in {name}");
     }
@@ -59,6 +59,18 @@ fn assert_loads_from_its_dump(target: &Target) {
     let loaded = loaded.unwrap_or_else(|error| panic!("{target:?}: {error}"));
     assert_eq!((loaded.cpu(), loaded.features()), (target.cpu(), target.features()));
     assert_same(target.model(), loaded.model());
+}
+
+#[test]
+fn changed_flags_load_from_a_dump() {
+    let target =
+        btver2("opcodes: [{match: NOOP$, may_load: true}, {names: [NOOP], may_store: true}]");
+    let effects = target.model().effects(target.isa().opcode_named("NOOP").unwrap());
+    assert_eq!(
+        (effects.may_load, effects.may_store, effects.has_side_effects),
+        (true, true, false)
+    );
+    assert_loads_from_its_dump(&target);
 }
 
 #[test]

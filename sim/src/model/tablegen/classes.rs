@@ -7,7 +7,9 @@ use super::Result;
 use super::machine::Resources;
 use super::operands::{Leaf, Selection};
 use super::scope::{Scope, flag, label, narrow, number, numbers};
-use crate::model::{Machine, ReadAdvance, ResourceUse, SchedClass, WriteLatency, validate};
+use crate::model::{
+    FindingKind, Machine, ReadAdvance, ResourceUse, SchedClass, WriteLatency, validate,
+};
 
 pub(super) struct Classes<'a, 'r> {
     scope: &'a Scope<'r>,
@@ -121,6 +123,7 @@ impl<'a, 'r> Classes<'a, 'r> {
     fn add_reads(&self, class: &mut SchedClass, reads: &[Vec<Leaf>]) -> Result<bool> {
         for (leaves, operand) in reads.iter().zip(0..) {
             let Some(advance) = leaves[0].cost.map(|id| self.scope.records.get(id)) else {
+                self.report_missing_advance(self.scope.records.get(leaves[0].name));
                 continue;
             };
             if advance.flag("Unsupported")? {
@@ -142,5 +145,14 @@ impl<'a, 'r> Classes<'a, 'r> {
             }
         }
         Ok(true)
+    }
+
+    /// Reported only here, as LLVM needs no `ReadAdvance` for an unsupported instruction.
+    fn report_missing_advance(&self, read: Record<'r>) {
+        if &*read.name() != "ReadDefault" {
+            let model = self.scope.model;
+            let message = format!("{model} has no ReadAdvance for {read}, so it is taken as 0");
+            self.scope.report(FindingKind::MissingWrite, read, message);
+        }
     }
 }

@@ -29,6 +29,9 @@ class Instruction {
   InstrItinClass Itinerary = NoItinerary;
   list<Predicate> Predicates = [];
   bit hasNoSchedulingInfo = false;
+  bit mayLoad = ?;
+  bit mayStore = ?;
+  bit hasSideEffects = ?;
 }
 class PseudoInstruction : Instruction { let hasNoSchedulingInfo = true; }
 

@@ -131,13 +131,11 @@ impl<'a, 'r> Operands<'a, 'r> {
             return Some(record);
         }
         let cost = self.costs.get(&record.id()).copied();
-        if cost.is_none() && &*record.name() != "ReadDefault" {
+        if cost.is_none() && record.is_a("SchedWrite") {
             let model = self.scope.model;
-            let message = if record.is_a("SchedWrite") {
-                format!("{model} has no WriteRes for {record}, so its instructions are unsupported")
-            } else {
-                format!("{model} has no ReadAdvance for {record}, so it is taken as 0")
-            };
+            let message = format!(
+                "{model} has no WriteRes for {record}, so its instructions are unsupported"
+            );
             self.scope.report(FindingKind::MissingWrite, record, message);
         }
         cost

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mcasim_tablegen::{Record, RecordId};
+use mcasim_tablegen::{Record, RecordId, Value};
 use rustc_hash::FxHashMap;
 
 use super::bindings::Bindings;
@@ -19,7 +19,9 @@ use super::processor::Processor;
 use super::scope::{Scope, label};
 use super::{Result, findings};
 use crate::isa::Opcode;
-use crate::model::{Loaded, Model, ModelBuilder, OpcodeRule, Origin, Provenance, Unmodelled};
+use crate::model::{
+    Effects, Loaded, Model, ModelBuilder, OpcodeRule, Origin, Provenance, Unmodelled,
+};
 
 /// What the instructions come to, before resources have numbers.
 #[derive(Default)]
@@ -43,6 +45,19 @@ pub(super) fn build(input: &Input, processor: &Processor) -> Result<Loaded> {
     let scope = Scope::new(processor.model, processor.has_only_model, input.isa);
     let model = Survey::take(&scope)?.into_model(&scope, processor)?;
     Ok(Loaded { model, cpu: processor.name.clone(), features: processor.features()? })
+}
+
+/// LLVM infers the flags that are left unset from selection patterns, which are never evaluated here.
+fn stated_effects(instruction: Record) -> Result<Effects<Option<bool>>> {
+    let stated = |field| {
+        let is_stated = instruction.has(field) && instruction.value(field)? != Value::Unset;
+        is_stated.then(|| instruction.flag(field)).transpose()
+    };
+    Ok(Effects {
+        may_load: stated("mayLoad")?,
+        may_store: stated("mayStore")?,
+        has_side_effects: stated("hasSideEffects")?,
+    })
 }
 
 impl Candidates {
@@ -124,6 +139,7 @@ impl Survey {
             is_variant: candidates.is_variant,
             idiom: probe.explore(&mut |probe| idioms.idiom(probe))?,
             is_eliminable_move: probe.explore(&mut |probe| idioms.is_eliminable_move(probe))?,
+            effects: stated_effects(instruction)?.beyond(scope.isa.opcode(opcode)),
         };
         self.rules.push((opcode, rule));
         scope.charge(candidates.origins.len(), instruction)?;

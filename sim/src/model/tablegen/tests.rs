@@ -180,6 +180,29 @@ fn findings_and_origins_point_at_their_lines() {
 }
 
 #[test]
+fn a_read_needs_an_advance_only_if_the_instruction_is_supported() {
+    let target = toy_for(
+        "mips",
+        r#"def Needed : SchedRead; def : InstRW<[Fast, Needed], (instrs ADD)>;
+        def Never : SchedRead; def : ReadAdvance<Never, 0> { let Unsupported = 1; }
+        def Needless : SchedRead; def : InstRW<[Fast, Never, Needless], (instrs SUB)>;"#,
+    );
+    let findings = target.model().provenance().unwrap().findings();
+    let missing = findings.iter().filter(|it| it.kind == FindingKind::MissingWrite);
+    assert_eq!(missing.map(|it| it.location.line).collect::<Vec<_>>(), [5]);
+}
+
+#[test]
+fn only_the_flags_that_an_instruction_sets_overrule_ours() {
+    let target = toy_for("mips", "let hasSideEffects = 1 in def LW : Instruction;");
+    let effects = target.model().effects(target.isa().opcode_named("LW").unwrap());
+    assert_eq!(
+        (effects.may_load, effects.may_store, effects.has_side_effects),
+        (true, false, true)
+    );
+}
+
+#[test]
 fn mistakes_are_refused_with_their_line() {
     for (body, message) in [
         (
