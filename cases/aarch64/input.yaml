@@ -96,3 +96,16 @@ asm: |
   sbfiz w3, w11, #28, #4
   ubfm w1, w2, #16, #14
   mov z25.d, p1/z, #-1280
+---
+# Before Armv8.2 there is no `bfc` to print, and the field's position chooses the alias.
+name: bit-field-clears-without-their-alias
+triple: aarch64-linux-gnu
+cpu: [cortex-a53, cortex-a55]
+iterations: 1
+views: [instruction-info]
+asm: |
+  bfc w1, #0, #1
+  bfc w1, #3, #7
+  bfi w2, wzr, #0, #32
+  bfi x3, xzr, #0, #9
+  bfxil x4, xzr, #5, #12

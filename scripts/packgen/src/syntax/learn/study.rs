@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
-use mcasim::asm::forms::{Domain, Form, Values};
+use mcasim::asm::forms::{Domain, Form, Requirement, Values};
 use rustc_hash::FxHashMap;
 
 use super::sweep::{MAX_COMBINATIONS, Region};
@@ -58,7 +58,7 @@ impl<'a> Study<'a> {
         let mut next = 0;
         loop {
             if next == self.samples.len() {
-                self.observe(self.pairs_of_constants()).await;
+                self.observe(self.pairs_of_constants(&examples)).await;
             }
             let Some((values, outcome)) = self.samples.get(next).cloned() else { break };
             next += 1;
@@ -73,14 +73,14 @@ impl<'a> Study<'a> {
             examples.push(values);
         }
         self.forms.reverse();
+        self.complete_fallbacks().await;
         Ok(Learned { shape: self.shape.into(), forms: self.forms, examples })
     }
 
-    /// Each value of one small constant with each of another. Aliases split the pairs of a bit
-    /// field among so many forms that some lie in the region of none.
-    fn pairs_of_constants(&self) -> Vec<Values> {
+    /// Each value of one small constant with each of another, beside each example's registers.
+    /// Aliases split the pairs of a bit field among so many forms that some lie in the region of none.
+    fn pairs_of_constants(&self, examples: &[Values]) -> Vec<Values> {
         let accepted = || self.samples.iter().filter(|(_, seen)| seen.is_some());
-        let Some((base, _)) = accepted().next() else { return Vec::new() };
         let constants: Vec<(usize, BTreeSet<i64>)> = (0..self.slots.len())
             .filter(|&slot| !self.slots[slot].is_register)
             .map(|slot| (slot, accepted().map(|(values, _)| values[slot]).collect()))
@@ -89,10 +89,15 @@ impl<'a> Study<'a> {
         if let [(first, firsts), (second, seconds)] = &constants[..]
             && firsts.len() * seconds.len() <= MAX_COMBINATIONS
         {
-            for (&a, &b) in firsts.iter().flat_map(|a| seconds.iter().map(move |b| (a, b))) {
+            let with = |base: &Values, a, b| {
                 let mut line = base.clone();
                 (line[*first], line[*second]) = (a, b);
-                lines.push(line);
+                line
+            };
+            for base in examples.iter().map(|base| with(base, 0, 0)).collect::<BTreeSet<_>>() {
+                for &a in firsts {
+                    lines.extend(seconds.iter().map(|&b| with(&base, a, b)));
+                }
             }
         }
         lines
@@ -155,12 +160,29 @@ impl<'a> Study<'a> {
             }
         }
         let mut form = region.fit(&mut self.learner.pool.borrow_mut());
-        self.gate(&mut form, base).await;
+        let requirement = self.gate(&mut form, base).await;
+        form.requirement = self.learner.pool.borrow_mut().requirements.add(requirement);
         form
     }
 
-    /// Finds the features that the form needs, and what the line means without them.
-    async fn gate(&self, form: &mut Form, base: &Values) {
+    /// A fallback may take fewer lines than its form: without `bfc`, some are `bfi` and some `bfxil`.
+    async fn complete_fallbacks(&mut self) {
+        let mut forms = std::mem::take(&mut self.forms);
+        let takes =
+            |form: &Form, values| self.learner.pool.borrow().agrees(form, values, None).is_some();
+        for (values, _) in self.samples.iter().filter(|(_, seen)| seen.is_some()) {
+            if let Some(form) = forms.iter_mut().find(|form| takes(form, values))
+                && !form.fallbacks.is_empty()
+                && !form.fallbacks.iter().any(|fallback| takes(fallback, values))
+            {
+                self.gate(form, values).await;
+            }
+        }
+        self.forms = forms;
+    }
+
+    /// Finds the features that the form needs, and adds what the line means without them.
+    async fn gate(&self, form: &mut Form, base: &Values) -> Requirement {
         let learner = self.learner;
         let line = learner.dialect.line(self.shape, base);
         let request = |features| {
@@ -174,7 +196,7 @@ impl<'a> Study<'a> {
                 form.fallbacks.push(Box::pin(study.generalise(base, &centre)).await);
             }
         }
-        form.requirement = learner.pool.borrow_mut().requirements.add(gate.requirement);
+        gate.requirement
     }
 
     fn single_valued_slots(&self, form: &Form) -> Vec<usize> {
