@@ -3,11 +3,10 @@
 use std::num::NonZero;
 use std::thread;
 
-use super::job::{Job, Messages};
+use super::job::{Job, Messages, Workspace};
 use super::settings::Format;
 use super::{Error, parallel};
 use crate::asm::Region;
-use crate::engine::Lowering;
 use crate::report::{Analysis, Json, Place, Printer, Text};
 
 /// Instructions of the input in one thread's turn: some milliseconds of work.
@@ -67,7 +66,7 @@ impl<'a> Document<'a> {
             self.print_in_turn(
                 out,
                 messages,
-                &mut self.job.lowering(),
+                &mut self.job.workspace(),
                 regions.into_iter().enumerate(),
                 |analysis| kept.iter_mut().zip([analysis]).for_each(|(kept, it)| kept.push(it)),
             )?;
@@ -82,12 +81,12 @@ impl<'a> Document<'a> {
         &self,
         out: &mut Printer,
         messages: &mut Messages,
-        lowering: &mut Lowering,
+        workspace: &mut Workspace,
         regions: impl IntoIterator<Item = (usize, Region)>,
         mut when_printed: impl FnMut(Analysis),
     ) -> Result<(), Error> {
         for (number, region) in regions {
-            let analysis = self.job.analyse(lowering, region, messages)?;
+            let analysis = self.job.analyse(workspace, region, messages)?;
             match &self.renderer {
                 Renderer::Text(text) => text.region(out, number, check_chart_width(&analysis)?),
                 Renderer::Json(json) => json.region(out, number, &analysis),
@@ -106,7 +105,7 @@ impl<'a> Document<'a> {
         threads: usize,
     ) -> Result<(), Error> {
         let new_printer = || {
-            let mut lowering = self.job.lowering();
+            let mut workspace = self.job.workspace();
             let mut last_size = 0;
             move |batch: Batch| {
                 // Regions go back to be freed: memory that changes threads slows the allocator.
@@ -117,7 +116,7 @@ impl<'a> Document<'a> {
                     self.print_in_turn(
                         out,
                         &mut Messages(&mut said),
-                        &mut lowering,
+                        &mut workspace,
                         batch,
                         give_back,
                     )

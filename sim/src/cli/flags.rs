@@ -113,7 +113,7 @@ const SIMULATION: &[Flag] = &[
             s.engine.fix_upstream_bugs = on;
             s.assembly.fix_upstream_bugs = on;
         })),
-    flag("fast-forward", "Skip iterations that repeat exactly (default: true)",
+    flag("fast-forward", "Skip iterations and regions that repeat exactly (default: true)",
         Takes::Boolean(|s, on| s.engine.fast_forward = on)),
     flag("check-invariants", "Fail if the simulation breaks a rule of the hardware",
         Takes::Boolean(|s, on| s.engine.check_invariants = on)),

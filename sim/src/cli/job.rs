@@ -10,7 +10,7 @@ use crate::Target;
 use crate::asm::{self, Diagnostic, Line, Program, Region, Severity};
 use crate::engine::{Block, LowerErrorKind, Lowering, Note};
 use crate::isa::Instruction;
-use crate::report::{self, Analysis, Layout, Report, Tables, UpstreamBug, Views};
+use crate::report::{self, Analysis, Layout, Report, Series, Tables, UpstreamBug, Views};
 
 /// Each takes some tens of bytes until the region is printed.
 const MAX_TIMELINE_ROWS: u64 = 10_000_000;
@@ -45,6 +45,12 @@ pub(super) struct Job<'a> {
     upstream_bugs: Mutex<Vec<UpstreamBug>>,
 }
 
+/// What one thread keeps from region to region.
+pub(super) struct Workspace<'a> {
+    lowering: Lowering,
+    series: Series<'a>,
+}
+
 impl<'a> Job<'a> {
     /// Gives the job and all regions of the input, the empty ones too.
     pub fn assemble(
@@ -75,8 +81,13 @@ impl<'a> Job<'a> {
         Layout { target: self.target, program: &self.program, views: &self.views, tables, columns }
     }
 
-    pub fn lowering(&self) -> Lowering {
+    fn lowering(&self) -> Lowering {
         Lowering::new(self.target, &self.settings.engine)
+    }
+
+    pub fn workspace(&self) -> Workspace<'_> {
+        let series = Series::new(&self.settings.engine, &self.views);
+        Workspace { lowering: self.lowering(), series }
     }
 
     fn drop_unmodelled(&self, regions: &mut [Region], messages: &mut Messages) {
@@ -124,7 +135,7 @@ impl<'a> Job<'a> {
 
     pub fn analyse(
         &self,
-        lowering: &mut Lowering,
+        Workspace { lowering, series }: &mut Workspace,
         region: Region,
         messages: &mut Messages,
     ) -> Result<Analysis, Error> {
@@ -134,7 +145,10 @@ impl<'a> Job<'a> {
         })?;
         self.warn(&block, messages);
         let report = match self.settings.tables {
-            Tables::None => self.simulate(&block, &self.views)?,
+            Tables::None => {
+                self.check_timeline_size(&block, &self.views)?;
+                series.simulate(&block).map_err(Error::new)?
+            }
             Tables::Normal | Tables::Full => {
                 let pressure = || report::instruction_tables(&block);
                 let resource_pressure = self.views.resource_pressure.then(pressure);
@@ -150,15 +164,20 @@ impl<'a> Job<'a> {
     }
 
     pub fn simulate(&self, block: &Block, views: &Views) -> Result<Report, Error> {
-        let options = &self.settings.engine;
-        let rows = views.timeline_iterations(options.iteration_count()) * block.len() as u64;
+        self.check_timeline_size(block, views)?;
+        report::simulate(block, &self.settings.engine, views).map_err(Error::new)
+    }
+
+    fn check_timeline_size(&self, block: &Block, views: &Views) -> Result<(), Error> {
+        let iterations = views.timeline_iterations(self.settings.engine.iteration_count());
+        let rows = iterations * block.len() as u64;
         if views.timeline && rows > MAX_TIMELINE_ROWS {
             return Err(Error::new(format_args!(
                 "the timeline would have {rows} rows, and the limit is {MAX_TIMELINE_ROWS}; \
                  lower -timeline-max-iterations"
             )));
         }
-        report::simulate(block, options, views).map_err(Error::new)
+        Ok(())
     }
 
     fn warn(&self, block: &Block, messages: &mut Messages) {

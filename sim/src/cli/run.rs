@@ -148,9 +148,10 @@ impl Run<'_> {
     ) -> Result<Vec<Findings<'a>>, Error> {
         let assemble = |target| Job::assemble(settings, target, input, &mut self.messages);
         let jobs: Vec<_> = targets.iter().map(assemble).collect::<Result<_, _>>()?;
-        let print = |(index, (job, regions)): (usize, (Job<'a>, Vec<Region>))| {
-            let all = regions.into_iter().enumerate();
-            let (positions, regions) = all.filter(|(_, region)| !region.lines.is_empty()).unzip();
+        let print = |(index, (job, mut regions)): (usize, (Job<'a>, Vec<Region>))| {
+            let positions =
+                (0..regions.len()).filter(|&at| !regions[at].lines.is_empty()).collect();
+            regions.retain(|region| !region.lines.is_empty());
             let mut analyses = Vec::new();
             let document = Document::new(&job, Place { index, count: targets.len() });
             document.print(out, &mut self.messages, regions, keeps.then_some(&mut analyses))?;

@@ -35,4 +35,5 @@ pub(crate) use extension::Extensions;
 pub(crate) use fast_forward::Snapshot;
 pub(crate) use invariants::check as check_invariants;
 pub(crate) use listener::{Detail, Listener, Operand, Pressure};
+pub(crate) use lower::Outline;
 pub(crate) use pipeline::{simulate, simulate_quickly};

@@ -21,6 +21,7 @@ mod waits;
 
 pub use analysis::{Analysis, InstructionInfo, Summary};
 pub use bottleneck::{Bottlenecks, Dependency, DependencyEdge};
+pub(crate) use collect::Series;
 pub use collect::{instruction_tables, simulate};
 pub use pressure::ResourcePressure;
 pub use statistics::{

@@ -6,6 +6,7 @@ mod flags;
 mod input;
 mod model_files;
 mod page;
+mod precedents;
 mod process;
 mod reports;
 mod upstream_faults;

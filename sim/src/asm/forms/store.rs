@@ -118,7 +118,7 @@ impl Forms {
 
     pub fn print(&self, found: &Match, style: usize, symbol: &str) -> String {
         let text = found.form.texts[style];
-        let mut output = String::with_capacity(48);
+        let mut output = String::with_capacity(40);
         output.push_str(self.mnemonics[text.mnemonic as usize]);
         for piece in &self.templates[text.template as usize] {
             piece.write(&found.binding, symbol, self, &mut output);

@@ -28,7 +28,7 @@ pub(super) fn run(target: &Target, name: &str, text: &str, log: &mut Log) -> Res
     let mut preprocessor = Preprocessor {
         log,
         punctuation: Punctuation::of(target),
-        script: Script::default(),
+        script: Script::sized_for(text),
         symbols: Symbols::new(target),
         definitions: Definitions::default(),
         conditions: Conditions::default(),

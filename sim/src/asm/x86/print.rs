@@ -23,7 +23,7 @@ impl Printer {
         let named = wording.named.iter().find(|(value, _)| Some(*value) == last);
         let template = named.map(|(_, template)| *template).or(wording.otherwise)?;
 
-        let mut text = String::with_capacity(48);
+        let mut text = String::with_capacity(40);
         write_prefixes(assembled.prefixes, facts.prefixes, &mut text);
         text.push_str(template.mnemonic);
         for piece in &tables.patterns[template.pattern.into()] {

@@ -17,7 +17,7 @@ pub(crate) struct Read {
     pub cell: u16,
     /// The cells of the register and of its parts.
     pub cells: Cells,
-    advances: Box<[ReadAdvance]>,
+    pub(super) advances: Box<[ReadAdvance]>,
 }
 
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub(crate) struct Write {
     pub latency: u32,
     /// How long before the end of its instruction's execution it is done.
     pub lead: i64,
-    kind: u16,
+    pub(super) kind: u16,
     pub renamed_as: Register,
     pub(super) clears_super_registers: bool,
     /// It keeps the rest of the renamed register, so it depends on the previous write.
@@ -44,7 +44,7 @@ pub(crate) struct Write {
 }
 
 /// An instruction's share of one register file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(crate) struct RegisterNeed {
     pub file: u16,
     /// What must be free at dispatch, which is before it is known whether a write takes any.

@@ -52,7 +52,9 @@ pub struct Lowered {
     pub(crate) index: usize,
     pub(crate) opcode: Opcode,
     pub(crate) micro_ops: u32,
-    /// Those that it takes in the reorder buffer.
+    /// What must be left of a dispatch group for it to join.
+    pub(crate) group_room: u32,
+    /// The entries that it takes in the reorder buffer.
     pub(crate) slots: u32,
     pub(crate) latency: u32,
     /// The latency of its fastest write.
@@ -192,7 +194,7 @@ impl Block {
 
     /// A model has few distinct demands, however long the block is.
     pub(super) fn number_demand(&mut self, profile: &Arc<Profile>) -> u32 {
-        let known = self.demands().position(|demand| *demand == profile.demand);
+        let known = self.profiles.iter().position(|other| other.demand_id == profile.demand_id);
         known.unwrap_or_else(|| {
             self.profiles.push(Arc::clone(profile));
             self.profiles.len() - 1

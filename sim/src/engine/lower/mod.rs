@@ -7,6 +7,7 @@ mod demand;
 mod dependency;
 mod footprint;
 mod operands;
+mod outline;
 mod renaming;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use block::{Block, Lowered, Note};
 pub(super) use cells::Cells;
 pub(super) use demand::{Demand, Use};
 pub(super) use dependency::Dependency;
+pub(crate) use outline::Outline;
 
 use super::units::RetireControlUnit;
 use super::{Options, ResourceMasks};
@@ -58,6 +60,8 @@ pub enum LowerErrorKind {
 struct Profile {
     class: SchedClass,
     demand: Demand,
+    /// The same for all classes that have this demand.
+    demand_id: u32,
 }
 
 /// Turns instructions into blocks for one target. Reusing it for many regions saves time.
@@ -68,6 +72,7 @@ pub struct Lowering {
     renaming: Renaming,
     /// By class index.
     profiles: FxHashMap<u32, Arc<Profile>>,
+    demand_ids: FxHashMap<Demand, u32>,
     cells: CellPartition,
     /// The position in the region of the first instruction with each opcode and class.
     first_uses: FxHashMap<(u16, u32), usize>,
@@ -84,6 +89,7 @@ impl Lowering {
             renaming: Renaming::new(target.isa(), model.machine()),
             hardware: Arc::new(Hardware { isa: target.isa(), model, masks }),
             profiles: FxHashMap::default(),
+            demand_ids: FxHashMap::default(),
             cells: CellPartition::new(target.isa()),
             first_uses: FxHashMap::default(),
         }
@@ -125,7 +131,9 @@ impl Lowering {
         let profile = self.profiles.entry(index).or_insert_with(|| {
             let class = model.class(index).clone();
             let demand = Demand::new(&class, model.machine(), &self.hardware.masks);
-            Arc::new(Profile { class, demand })
+            let unused_id = self.demand_ids.len() as u32;
+            let demand_id = *self.demand_ids.entry(demand.clone()).or_insert(unused_id);
+            Arc::new(Profile { class, demand, demand_id })
         });
         if profile.class.micro_ops == 0 && !profile.demand.is_empty() {
             return Err(LowerErrorKind::ResourcesWithoutMicroOps);
@@ -164,6 +172,7 @@ impl Lowering {
         let lowered = Lowered {
             opcode: instruction.opcode,
             micro_ops: class.micro_ops.into(),
+            group_room: if class.begins_group { u32::MAX } else { class.micro_ops.max(1).into() },
             slots: RetireControlUnit::slots_for(block.machine(), class.micro_ops.into()),
             latency: operands.latency,
             first_write_back: operands

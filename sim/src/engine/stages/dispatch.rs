@@ -70,8 +70,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
         Offer { instruction, lowered }: Offer<'a>,
     ) -> Verdict {
         // An untouched group takes any instruction, however wide.
-        let fits = !lowered.begins_group && lowered.micro_ops.max(1) <= self.free;
-        if !fits && self.free < self.width {
+        if lowered.group_room > self.free && self.free < self.width {
             return Verdict::Hold;
         }
         let mut verdict = Verdict::Accept;

@@ -6,6 +6,7 @@ mod buffers;
 mod critical_sequence;
 mod dispatch;
 mod in_flight;
+mod precedents;
 mod pressure;
 mod register_files;
 mod steady_state;
@@ -21,6 +22,7 @@ use crate::engine::{self, Block, Extensions, Listener, Options, SimulationError}
 use bottleneck::BottleneckCollector;
 use buffers::{RetireCollector, SchedulerCollector};
 use dispatch::DispatchCollector;
+use precedents::Precedents;
 use pressure::PressureCollector;
 use register_files::RegisterFileCollector;
 use summary::SummaryCollector;
@@ -37,6 +39,35 @@ pub fn simulate(
     options: &Options,
     views: &Views,
 ) -> Result<Report, SimulationError> {
+    collect(block, options, views, None)
+}
+
+/// The total of cycles, and the listeners of the default views.
+type BasicRun = (u64, (SummaryCollector, PressureCollector));
+
+/// Simulates the blocks of one lowering, and does not repeat a run of the default views.
+pub(crate) struct Series<'a> {
+    options: &'a Options,
+    views: &'a Views,
+    precedents: Option<Precedents<BasicRun>>,
+}
+
+impl<'a> Series<'a> {
+    pub fn new(options: &'a Options, views: &'a Views) -> Self {
+        Self { options, views, precedents: options.fast_forward.then(Precedents::default) }
+    }
+
+    pub fn simulate(&mut self, block: &Block) -> Result<Report, SimulationError> {
+        collect(block, self.options, self.views, self.precedents.as_mut())
+    }
+}
+
+fn collect(
+    block: &Block,
+    options: &Options,
+    views: &Views,
+    precedents: Option<&mut Precedents<BasicRun>>,
+) -> Result<Report, SimulationError> {
     let mut report = Report { iterations: options.iteration_count(), ..Report::default() };
     if block.is_misled_by_first_use {
         report.upstream_bugs.push(UpstreamBug::FirstUseOfOpcode);
@@ -44,16 +75,18 @@ pub fn simulate(
     if block.has_stray_write {
         report.upstream_bugs.push(UpstreamBug::DiscardedResult);
     }
-    let mut basic =
-        (SummaryCollector::new(block), PressureCollector::new(block, views.resource_pressure));
+    let basic =
+        || (SummaryCollector::new(block), PressureCollector::new(block, views.resource_pressure));
     let (summary, pressure) = if has_only_basic_views(views) {
         // These get a pipeline of their own, from which all other events are compiled out.
-        (report.total_cycles, basic) = engine::simulate_quickly(block, options, basic)?;
-        basic
+        let run = || engine::simulate_quickly(block, options, basic());
+        let (cycles, listeners) = precedents.map_or_else(run, |it| it.recall_or(block, run))?;
+        report.total_cycles = cycles;
+        listeners
     } else {
-        simulate_in_detail(block, options, views, basic, &mut report)?
+        simulate_in_detail(block, options, views, basic(), &mut report)?
     };
-    summary.finish(options, &mut report);
+    summary.finish(block, options, &mut report);
     report.resource_pressure = views.resource_pressure.then(|| pressure.finish());
     if views.explain || views.trace {
         explain(block, options, views, &mut report)?;

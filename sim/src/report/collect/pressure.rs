@@ -2,6 +2,7 @@ use crate::engine::{Block, Booking, Event, Listener};
 use crate::model::{Resource, ResourceId};
 use crate::report::ResourcePressure;
 
+#[derive(Clone)]
 pub(super) struct PressureCollector {
     pressure: ResourcePressure,
     /// 0 if the view is off. All instructions then share one row, which costs less than asking.

@@ -2,19 +2,21 @@ use crate::engine::{Block, Event, Listener, Options};
 use crate::report::{Report, UpstreamBug};
 
 /// llvm-mca adds up the instructions of the first iteration as they retire, so it misses lost ones.
-pub(super) struct SummaryCollector<'a> {
-    block: &'a Block,
+#[derive(Clone)]
+pub(super) struct SummaryCollector {
+    block_length: u64,
     has_lost_any: bool,
     lost_in_first_iteration: Vec<usize>,
 }
 
-impl<'a> SummaryCollector<'a> {
-    pub fn new(block: &'a Block) -> Self {
-        Self { block, has_lost_any: false, lost_in_first_iteration: Vec::new() }
+impl SummaryCollector {
+    pub fn new(block: &Block) -> Self {
+        let block_length = block.len() as u64;
+        Self { block_length, has_lost_any: false, lost_in_first_iteration: Vec::new() }
     }
 
-    pub fn finish(mut self, options: &Options, report: &mut Report) {
-        let (block, machine) = (self.block, self.block.machine());
+    pub fn finish(mut self, block: &Block, options: &Options, report: &mut Report) {
+        let machine = block.machine();
         self.lost_in_first_iteration.sort_unstable();
         let mut cycles_by_state_index = [0u64; 64];
         for (index, lowered) in block.instructions().iter().enumerate() {
@@ -39,12 +41,12 @@ impl<'a> SummaryCollector<'a> {
     }
 }
 
-impl Listener for SummaryCollector<'_> {
+impl Listener for SummaryCollector {
     #[inline(always)]
     fn event(&mut self, _cycle: u64, event: Event) {
         if let Event::Lost(instruction) = event {
             self.has_lost_any = true;
-            if instruction.sequence < self.block.len() as u64 {
+            if instruction.sequence < self.block_length {
                 self.lost_in_first_iteration.push(instruction.index);
             }
         }

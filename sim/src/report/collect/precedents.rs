@@ -1,0 +1,65 @@
+//! Real code repeats itself: many short blocks differ only in their registers and constants.
+
+use rustc_hash::FxHashMap;
+
+use crate::engine::{Block, Outline, SimulationError};
+
+/// Longer blocks seldom come twice.
+const LONGEST_BLOCK: usize = 8;
+/// Each takes about a kilobyte.
+const MOST_KEPT: usize = 8192;
+
+/// The results of earlier runs, by the outline of their block. All blocks must come from one
+/// lowering, and run with the same options and views.
+pub(super) struct Precedents<T> {
+    results: FxHashMap<Outline, T>,
+    outline: Outline,
+}
+
+impl<T> Default for Precedents<T> {
+    fn default() -> Self {
+        Self { results: FxHashMap::default(), outline: Outline::default() }
+    }
+}
+
+impl<T: Clone> Precedents<T> {
+    pub fn recall_or(
+        &mut self,
+        block: &Block,
+        run: impl FnOnce() -> Result<T, SimulationError>,
+    ) -> Result<T, SimulationError> {
+        if block.len() > LONGEST_BLOCK {
+            return run();
+        }
+        self.outline.draw(block);
+        if let Some(result) = self.results.get(&self.outline) {
+            return Ok(result.clone());
+        }
+        let result = run()?;
+        if self.results.len() < MOST_KEPT {
+            self.results.insert(self.outline.clone(), result.clone());
+        }
+        Ok(result)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Lowering, Options};
+    use crate::{Target, asm};
+
+    #[test]
+    fn other_names_and_constants_need_no_new_run_but_other_dependencies_do() {
+        let target = Target::new("x86_64", "skylake", "").unwrap();
+        let mut lowering = Lowering::new(&target, &Options::default());
+        let mut precedents = Precedents::default();
+        let texts = ["imul $3, %eax, %eax", "imul $3, %eax, %ebx", "imul $5, %ecx, %ecx"];
+        let answered_by = texts.map(|text| {
+            let program = asm::assemble(&target, "", text, &asm::Options::default()).unwrap();
+            let block = lowering.lower(&program.regions[0].instructions).unwrap();
+            precedents.recall_or(&block, || Ok(text)).unwrap()
+        });
+        assert_eq!(answered_by, [texts[0], texts[1], texts[0]]);
+    }
+}
