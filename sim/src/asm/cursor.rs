@@ -14,9 +14,21 @@ pub(crate) struct Cursor<'a> {
     offset: usize,
 }
 
+/// A table, as the host mispredicts the branches of a test.
+static WORD_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([true; 256], 0u8);
+    // The upper half stays, since gcc writes identifiers in UTF-8 as they are.
+    while byte.is_ascii() {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'?');
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
 pub(crate) fn is_word_byte(byte: u8) -> bool {
-    // gcc writes identifiers in UTF-8 as they are.
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'?' | 0x80..)
+    WORD_BYTES[usize::from(byte)]
 }
 
 impl<'a> Cursor<'a> {

@@ -31,7 +31,7 @@ pub enum Operand {
 #[non_exhaustive]
 pub struct Instruction {
     pub opcode: Opcode,
-    pub(crate) operands: SmallVec<[Operand; 8]>,
+    pub(crate) operands: SmallVec<[Operand; 6]>,
     /// Replaces the model's latency, as `LLVM-MCA-LATENCY` does.
     pub latency: Option<u32>,
     /// The opcode whose scheduling class applies instead, as RISC-V's LMUL and SEW select one.

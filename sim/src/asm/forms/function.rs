@@ -8,7 +8,8 @@ pub type Values = SmallVec<[i64; 8]>;
 
 /// The lists that forms share, by number.
 pub trait Lists {
-    fn numbers(&self, list: u32) -> &[i64];
+    /// Little-endian, so that the long lists of a pack are read where they lie.
+    fn numbers(&self, list: u32) -> &[[u8; 8]];
     fn names(&self, list: u32) -> &[String];
 }
 
@@ -54,7 +55,11 @@ impl Domain {
         let value = values[slot];
         match *self {
             Self::Run(run) => run.position(value),
-            Self::List(list) => lists.numbers(list).binary_search(&value).ok().map(|at| at as u64),
+            Self::List(list) => {
+                let found =
+                    lists.numbers(list).binary_search_by_key(&value, |it| i64::from_le_bytes(*it));
+                found.ok().map(|at| at as u64)
+            }
             Self::Tied { slot, offset } => {
                 (values[usize::from(slot)].wrapping_add(offset) == value).then_some(0)
             }
@@ -73,7 +78,7 @@ impl Domain {
     pub fn at(&self, position: u64, earlier: &[i64], lists: &impl Lists) -> i64 {
         match *self {
             Self::Run(run) => run.at(position),
-            Self::List(list) => lists.numbers(list)[position as usize],
+            Self::List(list) => i64::from_le_bytes(lists.numbers(list)[position as usize]),
             Self::Tied { slot, offset } => earlier[usize::from(slot)].wrapping_add(offset),
         }
     }
@@ -120,7 +125,7 @@ impl Function {
             Self::Affine { shift, factor, addend, .. } => {
                 (value >> shift).wrapping_mul(factor).wrapping_add(addend)
             }
-            Self::Table { list, .. } => lists.numbers(list)[position as usize],
+            Self::Table { list, .. } => i64::from_le_bytes(lists.numbers(list)[position as usize]),
         }
     }
 }

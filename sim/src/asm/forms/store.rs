@@ -12,7 +12,7 @@ pub struct Tables<'a> {
     pub requirements: &'a [Requirement],
     pub mnemonics: &'a [String],
     pub templates: &'a [Vec<Piece>],
-    pub numbers: &'a [Vec<i64>],
+    pub numbers: &'a [Vec<[u8; 8]>],
     pub names: &'a [Vec<String>],
     /// For each opcode, the shapes that have a form of it.
     pub shapes_of_opcodes: &'a [Vec<u32>],
@@ -28,7 +28,8 @@ impl Tables<'_> {
         pack.table("requirements", self.requirements);
         pack.table("mnemonics", self.mnemonics);
         pack.table("templates", self.templates);
-        pack.table("numbers", self.numbers);
+        let numbers: Vec<_> = self.numbers.iter().map(|list| list.as_flattened()).collect();
+        pack.table("numbers", &numbers);
         pack.table("names", self.names);
         pack.table("shapes of opcodes", self.shapes_of_opcodes);
     }
@@ -42,7 +43,7 @@ pub(crate) struct Forms {
     pub requirements: Table<Requirement>,
     mnemonics: Table<&'static str>,
     templates: Table<Vec<Piece>>,
-    numbers: Table<Vec<i64>>,
+    numbers: Table<&'static [u8]>,
     names: Table<Vec<String>>,
     shapes_of_opcodes: Table<Vec<u32>>,
 }
@@ -143,8 +144,8 @@ impl Forms {
 }
 
 impl Lists for Forms {
-    fn numbers(&self, list: u32) -> &[i64] {
-        &self.numbers[list as usize]
+    fn numbers(&self, list: u32) -> &[[u8; 8]] {
+        self.numbers[list as usize].as_chunks().0
     }
 
     fn names(&self, list: u32) -> &[String] {

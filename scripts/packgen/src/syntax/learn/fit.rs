@@ -54,7 +54,7 @@ impl Region {
         };
         let points: Vec<_> = cells.into_iter().map(|(value, cell)| (value, number(cell))).collect();
         affine(slot, &points).unwrap_or_else(|| {
-            let list = pool.numbers.add(points.iter().map(|&(_, result)| result).collect());
+            let list = pool.add_numbers(points.iter().map(|&(_, result)| result));
             Function::Table { slot, list }
         })
     }
@@ -106,7 +106,7 @@ fn domain(axis: &Axis, pool: &mut Pool) -> Domain {
     let step = values.get(1).map_or(1, |second| second.abs_diff(values[0]));
     let is_even = values.windows(2).all(|pair| pair[1].abs_diff(pair[0]) == step);
     let even = is_even.then(|| Run { first: values[0], last: values[values.len() - 1], step });
-    axis.run.or(even).map_or_else(|| Domain::List(pool.numbers.add(values)), Domain::Run)
+    axis.run.or(even).map_or_else(|| Domain::List(pool.add_numbers(values)), Domain::Run)
 }
 
 /// `points` are two or more values with their results.

@@ -43,11 +43,15 @@ pub struct Pool {
     pub(super) layouts: Interner<Layout>,
     pub(super) mnemonics: Interner<String>,
     pub(super) templates: Interner<Vec<Piece>>,
-    pub(super) numbers: Interner<Vec<i64>>,
+    numbers: Interner<Vec<[u8; 8]>>,
     pub(super) names: Interner<Vec<String>>,
 }
 
 impl Pool {
+    pub(super) fn add_numbers(&mut self, numbers: impl IntoIterator<Item = i64>) -> u32 {
+        self.numbers.add(numbers.into_iter().map(i64::to_le_bytes).collect())
+    }
+
     /// Whether the form says what LLVM said, or `None` if it does not take the values.
     pub(super) fn agrees(
         &self,
@@ -95,7 +99,7 @@ impl Pool {
 }
 
 impl Lists for Pool {
-    fn numbers(&self, list: u32) -> &[i64] {
+    fn numbers(&self, list: u32) -> &[[u8; 8]] {
         &self.numbers[list]
     }
 
