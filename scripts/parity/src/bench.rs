@@ -125,7 +125,7 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
                 1e3 * ours / (work.processes * ROUNDS) as f64
             );
         }
-        println!(" **{:.0}x** |", product.powf(1.0 / CPUS.len() as f64));
+        println!(" **{:.1}x** |", product.powf(1.0 / CPUS.len() as f64));
     }
     print_growth(&mcasim, &supported[1])?;
     differences.iter().for_each(|(work, cpu)| eprintln!("the reports differ on {cpu}: {work}"));
