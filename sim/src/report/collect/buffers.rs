@@ -1,36 +1,53 @@
 //! The scheduler and retire statistics, which follow how full the buffers are.
 
 use super::PerCycle;
-use crate::engine::{Block, Event, Instance, Listener, Options, Snapshot, set_bits};
+use crate::engine::{Block, Event, Instance, Listener, Lowered, Options, Snapshot, set_bits};
 use crate::report::{BufferUse, RetireStatistics, SchedulerStatistics, UpstreamBug};
 
 pub(super) struct SchedulerCollector<'a> {
     block: &'a Block,
     micro_ops: PerCycle,
-    /// The bits of the load queue and the store queue, or 0.
-    memory_queues: [u64; 2],
+    /// By position in the block.
+    entries: Vec<Entries>,
     /// The buffers that have been used so far. Those that follow are by state index too.
     touched: u64,
     used: [u64; 64],
     max: [u64; 64],
     sums: [u64; 64],
-    /// In-order machines and eliminated moves pass the scheduler's queues by.
-    skips_queues: Option<Instance>,
+    /// An eliminated move passes the scheduler's queues by.
+    eliminated: Option<Instance>,
+}
+
+/// The buffers in which an instruction takes an entry.
+#[derive(Clone, Copy)]
+struct Entries {
+    until_issue: u64,
+    /// The view counts these until execution ends, though they are held until retirement.
+    memory_queues: [u64; 2],
+    micro_ops: u32,
 }
 
 impl<'a> SchedulerCollector<'a> {
     pub fn new(block: &'a Block) -> Self {
-        let queues = [block.machine().load_queue, block.machine().store_queue];
+        let machine = block.machine();
+        let [loads, stores] = [machine.load_queue, machine.store_queue]
+            .map(|queue| queue.map_or(0, |id| 1 << block.masks().index_of(id)));
+        let scheduler_queues = if machine.is_out_of_order() { !(loads | stores) } else { 0 };
+        let entries = |lowered: &Lowered| Entries {
+            until_issue: (lowered.demand().buffers | lowered.demand().hazards) & scheduler_queues,
+            memory_queues: [(loads, lowered.may_load), (stores, lowered.may_store)]
+                .map(|(queue, is_used)| if is_used { queue } else { 0 }),
+            micro_ops: lowered.micro_ops,
+        };
         Self {
             block,
             micro_ops: PerCycle::default(),
-            memory_queues: queues
-                .map(|queue| queue.map_or(0, |id| 1 << block.masks().index_of(id))),
+            entries: block.instructions().iter().map(entries).collect(),
             touched: 0,
             used: [0; _],
             max: [0; _],
             sums: [0; _],
-            skips_queues: None,
+            eliminated: None,
         }
     }
 
@@ -52,21 +69,15 @@ impl<'a> SchedulerCollector<'a> {
 
     #[inline]
     fn change_scheduler_queues(&mut self, instruction: Instance, by: i64) {
-        if self.skips_queues != Some(instruction) {
-            let demand = self.block.instructions()[instruction.index].demand();
-            let [loads, stores] = self.memory_queues;
-            self.change((demand.buffers | demand.hazards) & !(loads | stores), by);
+        if self.eliminated != Some(instruction) {
+            self.change(self.entries[instruction.index].until_issue, by);
         }
     }
 
-    /// The view counts these entries until execution ends, though they are held until retirement.
     #[inline]
     fn change_memory_queues(&mut self, instruction: Instance, by: i64) {
-        let lowered = &self.block.instructions()[instruction.index];
-        for (queue, is_used) in
-            self.memory_queues.into_iter().zip([lowered.may_load, lowered.may_store])
-        {
-            self.change(if is_used { queue } else { 0 }, by);
+        for queue in self.entries[instruction.index].memory_queues {
+            self.change(queue, by);
         }
     }
 }
@@ -76,13 +87,12 @@ impl Listener for SchedulerCollector<'_> {
     fn event(&mut self, _cycle: u64, event: Event) {
         match event {
             Event::Dispatched { instruction, is_eliminated, .. } => {
-                let skips_queues = is_eliminated || !self.block.machine().is_out_of_order();
-                self.skips_queues = skips_queues.then_some(instruction);
+                self.eliminated = is_eliminated.then_some(instruction);
                 self.change_scheduler_queues(instruction, 1);
                 self.change_memory_queues(instruction, 1);
             }
             Event::Issued(instruction) => {
-                self.micro_ops.add(self.block.instructions()[instruction.index].micro_ops);
+                self.micro_ops.add(self.entries[instruction.index].micro_ops);
                 self.change_scheduler_queues(instruction, -1);
             }
             Event::Executed(instruction) => self.change_memory_queues(instruction, -1),

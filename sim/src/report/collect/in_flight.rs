@@ -25,9 +25,11 @@ impl<T> InFlight<T> {
         sequence as usize & (self.values.len() - 1)
     }
 
+    #[inline(always)]
     pub fn insert(&mut self, instruction: Instance, value: T) {
         let slot = self.slot(instruction.sequence);
-        (self.values[slot], self.is_present[slot]) = (value, true);
+        self.values[slot] = value;
+        self.is_present[slot] = true;
         self.next = instruction.sequence + 1;
     }
 

@@ -1,11 +1,11 @@
 use std::collections::VecDeque;
 use std::slice::from_mut;
 
-use crate::engine::{Block, Event, Instance, Listener, Snapshot};
+use crate::engine::{Block, Event, Instance, Listener, Lowered, Snapshot};
 use crate::report::RegisterFileUse;
 
 pub(super) struct RegisterFileCollector<'a> {
-    block: &'a Block,
+    instructions: &'a [Lowered],
     files: Vec<File>,
     /// The eliminated moves in flight, which hold no register.
     eliminated: VecDeque<Instance>,
@@ -24,7 +24,8 @@ struct File {
 impl<'a> RegisterFileCollector<'a> {
     pub fn new(block: &'a Block) -> Self {
         let files = vec![File::default(); 1 + block.machine().register_files.len()];
-        Self { block, files, eliminated: VecDeque::new(), last_elimination: None }
+        let instructions = block.instructions();
+        Self { instructions, files, eliminated: VecDeque::new(), last_elimination: None }
     }
 
     pub fn finish(self) -> Vec<RegisterFileUse> {
@@ -33,7 +34,7 @@ impl<'a> RegisterFileCollector<'a> {
 
     #[inline]
     fn map_registers(&mut self, instruction: Instance) {
-        for need in &self.block.instructions()[instruction.index].register_needs {
+        for need in &self.instructions[instruction.index].register_needs {
             let File { totals, mappings, .. } = &mut self.files[usize::from(need.file)];
             *mappings += u64::from(need.taken);
             totals.mappings_created += u64::from(need.taken);
@@ -44,7 +45,7 @@ impl<'a> RegisterFileCollector<'a> {
     /// llvm-mca counts a move once for each cycle of its dispatch.
     #[inline]
     fn count_move(&mut self, cycle: u64, instruction: Instance) {
-        let Some(candidate) = &self.block.instructions()[instruction.index].register_move else {
+        let Some(candidate) = &self.instructions[instruction.index].register_move else {
             return;
         };
         let file = &mut self.files[usize::from(candidate.file)];
@@ -79,7 +80,7 @@ impl Listener for RegisterFileCollector<'_> {
             Event::Retired(instruction)
                 if self.eliminated.pop_front_if(|it| *it == instruction).is_none() =>
             {
-                for need in &self.block.instructions()[instruction.index].register_needs {
+                for need in &self.instructions[instruction.index].register_needs {
                     self.files[usize::from(need.file)].mappings -= u64::from(need.taken);
                 }
             }

@@ -15,9 +15,7 @@ use std::ops::Range;
 
 use super::lists::{List, Lists};
 use super::{GroupId, LoadStoreUnit, ResourceManager};
-use crate::engine::{
-    Block, Event, Instance, Listener, Lowered, SchedulerStrategy, Snapshot, rarely,
-};
+use crate::engine::{Block, Event, Instance, Listener, Lowered, SchedulerStrategy, Snapshot};
 use operands::Wakeup;
 use queues::Queues;
 use rank::Rank;
@@ -198,12 +196,12 @@ impl<'a> Scheduler<'a> {
         {
             self.queues.note_issued_producer(slot, store, now, listener);
         }
-        if rarely::<L>(self.announces_executions) {
+        if !L::IS_PLAIN && self.announces_executions {
             self.await_end(slot, memory, now, listener);
         }
     }
 
-    #[cold]
+    #[inline(always)]
     fn await_end<L: Listener>(
         &mut self,
         slot: usize,
@@ -232,7 +230,7 @@ impl<'a> Scheduler<'a> {
         (self.window[slot].state, self.window[slot].done) = (State::Issued, now);
     }
 
-    #[cold]
+    #[inline(always)]
     fn finish<L: Listener>(
         &mut self,
         slot: usize,
@@ -260,7 +258,7 @@ impl<'a> Scheduler<'a> {
     ) {
         self.queues.cycle_start::<L>();
         while let Some(slot) = self.queues.alarms.pop_due(now).map(|slot| slot as usize) {
-            if rarely::<L>(self.window[slot].state == State::Issued) {
+            if !L::IS_PLAIN && self.window[slot].state == State::Issued {
                 self.finish(slot, memory, now, listener);
             } else {
                 self.queues.promote_if_due(slot, &mut self.window[slot], now, listener);

@@ -34,7 +34,7 @@ impl<'a> Queues<'a> {
 
     #[inline(always)]
     fn in_arrival_order<L: Listener>(&mut self) -> Option<&mut ArrivalOrder<'a>> {
-        self.arrival_order.as_deref_mut().filter(|_| rarely::<L>(true))
+        self.arrival_order.as_deref_mut().filter(|_| !L::IS_PLAIN)
     }
 
     #[inline(always)]
