@@ -7,17 +7,18 @@ cd "$(dirname "$0")/.."
 # A mutant that never ends may also never stop allocating.
 ulimit -v $((8 * 1024 * 1024))
 
-# Statuses 2 and 3 stand for missed mutants and timeouts, which are results.
 mutants() {
+  # Statuses 2 and 3 stand for missed mutants and timeouts, which are results.
   cargo mutants --package mcasim --baseline skip "$@" || (($? == 2 || $? == 3))
+  # A test that hangs has failed, so the next pass need not wait for it again.
+  cat mutants.out/timeout.txt >> mutants.out/caught.txt
 }
 
-unit_tests=(--lib -- engine::)
-harness_tests=(--test harness -- --skip upstream:: --skip commands::)
-cargo test --package mcasim "${unit_tests[@]}"
-cargo test --package mcacheck "${harness_tests[@]}"
+cargo test --package mcasim --lib -- engine::
+cargo test --package mcacheck --test harness -- --skip upstream:: --skip commands::
 
-# The unit tests are much quicker to build and run, so only their survivors meet the cases and properties.
+# The quickest tests come first, and only their survivors meet the next.
+harness=(--iterate --test-package mcacheck --cargo-arg=--test=harness)
 mutants "$@" --timeout 10 --cargo-arg=--lib -- -- engine::
-mutants "$@" --timeout 60 --iterate --test-package mcacheck --cargo-arg=--test=harness \
-  -- -- --skip upstream:: --skip commands::
+mutants "$@" --timeout 30 "${harness[@]}" -- -- golden::
+mutants "$@" --timeout 120 "${harness[@]}" -- -- properties::
