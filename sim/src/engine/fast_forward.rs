@@ -12,7 +12,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 
 use super::stages::{Core, PipelineStage};
-use super::{Block, Event, Instance, Listener, Options, SimulationError};
+use super::{Block, Event, Listener, Options, SimulationError};
 
 /// How many recent fingerprints are remembered.
 const HISTORY: usize = 256;
@@ -157,8 +157,8 @@ impl FastForward {
     }
 
     #[inline]
-    pub fn is_due(&self, position: Instance) -> bool {
-        position.sequence >= self.next_look
+    pub fn is_due(&self, next_sequence: u64) -> bool {
+        next_sequence >= self.next_look
     }
 
     pub fn skipped_cycles(&self) -> u64 {

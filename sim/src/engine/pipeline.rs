@@ -4,10 +4,11 @@ use super::fast_forward::FastForward;
 use super::listener::Plain;
 use super::stages::{
     Core, CustomStages, DispatchStage, EntryStage, ExecuteStage, InOrderIssueStage,
-    MicroOpQueueStage, Offer, PipelineStage, RetireStage, Verdict,
+    MicroOpQueueStage, PipelineStage, RetireStage, Verdict,
 };
 use super::units::{
-    LoadStoreUnit, PhysicalRegisters, RegisterFile, ResourceManager, RetireControlUnit, Scheduler,
+    InFlight, LoadStoreUnit, PhysicalRegisters, RegisterFile, ResourceManager, RetireControlUnit,
+    Scheduler, Window,
 };
 use super::{Block, Event, Extensions, Instance, Listener, Options, SimulationError};
 
@@ -50,10 +51,11 @@ pub(crate) fn simulate<L: Listener>(
 
     let retire_control = RetireControlUnit::new(machine);
     let most_in_flight = instructions.min(retire_control.capacity().into()) as usize;
+    let records = InFlight::blanks(block, most_in_flight);
     let memory = LoadStoreUnit::new(block, options);
     let scheduler = Scheduler::new(
         block,
-        most_in_flight,
+        Window(&records),
         &memory,
         listener,
         scheduler_strategy.map(|it| it as _),
@@ -64,7 +66,7 @@ pub(crate) fn simulate<L: Listener>(
         now: 0,
         has_moved: false,
         listener,
-        entry: EntryStage::new(block.len(), instructions),
+        entry: EntryStage::new(block.instructions(), instructions),
         registers: RegisterFile::new(block),
         physical_registers: PhysicalRegisters::new(block, options),
         resources: ResourceManager::new(block, resource_strategy.map(|it| it as _)),
@@ -106,7 +108,7 @@ impl Run {
         core: &mut Core<'a, L>,
         mut stages: impl PipelineStage<'a, L>,
     ) -> Result<u64, SimulationError> {
-        while core.entry.peek().is_some() || stages.unfinished(core).is_some() {
+        while core.entry.remaining() > 0 || stages.unfinished(core).is_some() {
             core.has_moved = false;
             stages.cycle_start(core);
             feed(core, &mut stages);
@@ -124,7 +126,7 @@ impl Run {
             let reorder_buffer = core.retire_control.used();
             core.listener.event(core.now, Event::CycleEnded { cycles, reorder_buffer });
             core.now += cycles;
-            if self.fast_forward.is_due(core.entry.position()) {
+            if self.fast_forward.is_due(core.entry.position().sequence) {
                 self.fast_forward.look(core, &stages)?;
             }
         }
@@ -135,8 +137,7 @@ impl Run {
 /// Moves instructions in until a stage refuses one.
 #[inline(always)]
 fn feed<'a, L>(core: &mut Core<'a, L>, stages: &mut impl PipelineStage<'a, L>) {
-    while let Some(instruction) = core.entry.peek() {
-        let offer = Offer { instruction, lowered: &core.instructions[instruction.index] };
+    while let Some(offer) = core.entry.peek() {
         stages.pre_execute(offer);
         if stages.execute(core, offer) != Verdict::Accept {
             break;

@@ -21,6 +21,9 @@ pub(crate) struct Demand {
     pub groups: u64,
     /// The queues in which it takes an entry.
     pub buffers: u64,
+    /// The same, split because few instructions have a second. The first is 64 if there is none.
+    pub first_buffer: u8,
+    pub other_buffers: u64,
     /// The resources without a queue, which it holds from dispatch.
     pub hazards: u64,
     /// Two groups have a member in common, so they compete within the instruction.
@@ -111,6 +114,8 @@ impl Demand {
                 machine.resources[masks.resource_at(index).index()].buffer_size,
             );
         }
+        demand.first_buffer = demand.buffers.trailing_zeros() as u8;
+        demand.other_buffers = demand.buffers & demand.buffers.wrapping_sub(1);
         demand.all_of = demand.units | demand.groups;
         demand.one_of = [u64::MAX; _];
         let mut choices = demand.uses.iter().filter(|it| it.members != 0 && !it.reserves_group);

@@ -1,6 +1,6 @@
 use super::{Core, Offer, PipelineStage, Verdict};
 use crate::engine::lower::Dependency;
-use crate::engine::units::Producer;
+use crate::engine::units::{Entry, Producer, Scheduler};
 use crate::engine::{Event, Instance, Listener, Snapshot, Stall};
 
 /// Renames instructions and enters them in the reorder buffer, a dispatch group at a time.
@@ -20,7 +20,8 @@ impl DispatchStage {
 
     /// Finds the producers of a block in which they vary from iteration to iteration.
     #[inline(always)]
-    fn rename<'a, L: Listener>(core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
+    fn rename<'a, L: Listener>(core: &mut Core<'a, L>, entry: Entry<'a>) {
+        let (instruction, lowered) = (entry.instruction(), entry.lowered());
         let Core { now, registers, scheduler, listener, .. } = core;
         let (now, consumer) = (*now, instruction.sequence);
         for read in lowered.reads.iter().filter(|read| !read.is_independent) {
@@ -30,10 +31,10 @@ impl DispatchStage {
                 |producer: Producer| {
                     let dependency = Dependency::of_read(consumer, read, producer);
                     let Some(cycle) = producer.written_back else {
-                        return scheduler.link(consumer, &dependency, now, *listener);
+                        return scheduler.link(entry, &dependency, now, *listener);
                     };
                     let remaining = cycle as i64 - now as i64;
-                    scheduler.link_issued(consumer, &dependency, remaining, now, *listener);
+                    Scheduler::link_issued(entry, &dependency, remaining, now, *listener);
                 },
             );
         }
@@ -43,7 +44,7 @@ impl DispatchStage {
             #[cold]
             |write, producer| {
                 let dependency = Dependency::of_merge(consumer, write, producer);
-                scheduler.link(consumer, &dependency, now, *listener);
+                scheduler.link(entry, &dependency, now, *listener);
             },
         );
     }
@@ -84,8 +85,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
     }
 
     #[inline(always)]
-    fn post_execute(&mut self, core: &mut Core<'a, L>, offer: Offer<'a>) {
-        let Offer { instruction, lowered } = offer;
+    fn post_execute(&mut self, core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
         let mut micro_ops = lowered.micro_ops;
         if micro_ops > self.width {
             std::hint::cold_path();
@@ -98,7 +98,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
         let elimination =
             renames.then(|| core.registers.eliminate_move(lowered, core.now)).flatten();
         let (is_eliminated, zero_moves) = (elimination.is_some(), elimination.unwrap_or(0));
-        core.scheduler.admit(instruction.sequence, lowered, is_eliminated);
+        let entry = core.scheduler.admit(instruction.sequence, lowered, is_eliminated);
         core.retire_control.dispatch(lowered.slots);
         core.emit(Event::Dispatched { instruction, micro_ops, is_eliminated, zero_moves });
         if is_eliminated {
@@ -106,10 +106,10 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
         }
         core.physical_registers.take(lowered);
         if renames {
-            return Self::rename(core, offer);
+            return Self::rename(core, entry);
         }
         for dependency in &lowered.dependencies {
-            core.scheduler.link(instruction.sequence, dependency, core.now, core.listener);
+            core.scheduler.link(entry, dependency, core.now, core.listener);
         }
     }
 

@@ -1,39 +1,49 @@
-use crate::engine::Instance;
+use super::Offer;
+use crate::engine::{Instance, Lowered};
 
 /// Supplies the block's instructions, iteration after iteration.
-pub(crate) struct EntryStage {
-    next: Instance,
+pub(crate) struct EntryStage<'a> {
+    block: &'a [Lowered],
+    next: &'a Lowered,
+    rest_of_iteration: std::slice::Iter<'a, Lowered>,
+    next_sequence: u64,
     /// The sequence number at which the run ends.
     end: u64,
-    block_length: usize,
 }
 
-impl EntryStage {
-    pub fn new(block_length: usize, instructions: u64) -> Self {
-        Self { next: Instance::default(), end: instructions, block_length }
+impl<'a> EntryStage<'a> {
+    /// The block is not empty.
+    pub fn new(block: &'a [Lowered], instructions: u64) -> Self {
+        let (next, rest_of_iteration) = (&block[0], block[1..].iter());
+        Self { block, next, rest_of_iteration, next_sequence: 0, end: instructions }
     }
 
-    #[inline]
-    pub fn peek(&self) -> Option<Instance> {
-        self.supplies(self.next).then_some(self.next)
+    #[inline(always)]
+    pub(in crate::engine) fn peek(&self) -> Option<Offer<'a>> {
+        let instruction = self.position();
+        self.supplies(instruction).then_some(Offer { instruction, lowered: self.next })
     }
 
     pub fn supplies(&self, instruction: Instance) -> bool {
         instruction.sequence < self.end
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) {
-        self.next = self.next.next(self.block_length);
+        self.next_sequence += 1;
+        if self.rest_of_iteration.len() == 0 {
+            self.rest_of_iteration = self.block.iter();
+        }
+        self.next = self.rest_of_iteration.next().unwrap_or(self.next);
     }
 
     /// The instruction that comes next, even if the run is over.
     pub fn position(&self) -> Instance {
-        self.next
+        Instance { sequence: self.next_sequence, index: self.next.index }
     }
 
     pub fn remaining(&self) -> u64 {
-        self.end - self.next.sequence
+        self.end - self.next_sequence
     }
 
     pub fn shorten(&mut self, instructions: u64) {

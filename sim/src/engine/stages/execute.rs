@@ -1,4 +1,5 @@
 use super::{Core, Offer, PipelineStage, Verdict, earliest};
+use crate::engine::units::{Entry, Scheduler};
 use crate::engine::{Detail, Event, Listener, Snapshot};
 
 /// Hands dispatched instructions to the scheduler, and issues those that it picks.
@@ -12,12 +13,11 @@ pub(crate) struct ExecuteStage {
 
 impl ExecuteStage {
     #[inline(always)]
-    fn issue<L: Listener>(&mut self, core: &mut Core<L>, slot: usize, last_busy: u64) {
+    fn issue<'a, L: Listener>(&mut self, core: &mut Core<'a, L>, entry: Entry<'a>, last_busy: u64) {
         let Core { now, resources, scheduler, memory, listener, .. } = core;
-        let (now, entry) = (*now, scheduler.at(slot));
-        let (instruction, lowered) = (entry.instruction(), entry.lowered);
+        let (now, instruction, lowered) = (*now, entry.instruction(), entry.lowered());
         if listener.wants_details() {
-            let memory = entry.group.and_then(|group| memory.slowest_predecessor(group));
+            let memory = entry.group().and_then(|group| memory.slowest_predecessor(group));
             listener.detail(now, Detail::Issuing { instruction, busy: last_busy, memory });
             self.backlog_growth -= i64::from(lowered.micro_ops);
         }
@@ -28,17 +28,17 @@ impl ExecuteStage {
         });
         resources.leave_buffers::<L>(lowered.demand(), now);
         listener.event(now, Event::Issued(instruction));
-        scheduler.issue(slot, memory, now, listener);
+        scheduler.issue(entry, memory, now, listener);
         core.has_moved = true;
     }
 
     /// llvm-mca does not ask whether the units are free, and corrupts its state if they are not.
     #[cold]
-    fn issue_at_dispatch<L: Listener>(&mut self, core: &mut Core<L>, slot: usize) {
-        if core.resources.can_issue(core.scheduler.at(slot).lowered.demand(), core.now) {
-            self.issue(core, slot, 0);
+    fn issue_at_dispatch<'a, L: Listener>(&mut self, core: &mut Core<'a, L>, entry: Entry<'a>) {
+        if core.resources.can_issue(entry.lowered().demand(), core.now) {
+            self.issue(core, entry, 0);
         } else {
-            core.scheduler.enqueue::<L>(slot);
+            core.scheduler.enqueue::<L>(entry);
         }
     }
 }
@@ -49,8 +49,8 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
         self.backlog_growth = 0;
         core.resources.cycle_start(core.now);
         core.scheduler.cycle_start(&mut core.memory, core.now, core.listener);
-        while let Some((slot, last_busy)) = core.scheduler.select::<L>(&core.resources, core.now) {
-            self.issue(core, slot, last_busy);
+        while let Some((entry, last_busy)) = core.scheduler.select::<L>(&core.resources, core.now) {
+            self.issue(core, entry, last_busy);
         }
     }
 
@@ -70,9 +70,9 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
 
     #[inline(always)]
     fn post_execute(&mut self, core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
-        let slot = core.scheduler.slot(instruction.sequence);
-        if lowered.register_move.is_some() && core.scheduler.at(slot).is_eliminated {
-            core.scheduler.skip_execution(slot, core.now);
+        let entry = core.scheduler.youngest();
+        if entry.is_eliminated() {
+            Scheduler::skip_execution(entry, core.now);
             core.emit(Event::Ready(instruction));
             core.emit(Event::Issued(instruction));
             return core.emit(Event::Executed(instruction));
@@ -81,9 +81,9 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
             self.backlog_growth += i64::from(lowered.micro_ops);
         }
         core.resources.enter_buffers::<L>(lowered.demand());
-        let group = core.memory.dispatch::<L>(lowered, slot as u32, core.now);
-        if core.scheduler.place(slot, group, &core.memory, core.now, core.listener) {
-            self.issue_at_dispatch(core, slot);
+        let group = core.memory.dispatch::<L>(lowered, instruction.sequence, core.now);
+        if core.scheduler.place(entry, group, &core.memory, core.now, core.listener) {
+            self.issue_at_dispatch(core, entry);
         }
     }
 

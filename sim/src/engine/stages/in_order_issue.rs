@@ -254,7 +254,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for InOrderIssueStage {
 
     #[inline(always)]
     fn post_execute(&mut self, core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
-        let group = core.memory.dispatch::<L>(lowered, 0, core.now);
+        let group = core.memory.dispatch::<L>(lowered, instruction.sequence, core.now);
         self.try_issue(core, Accepted { instruction, group }, lowered);
     }
 

@@ -30,7 +30,7 @@ pub(super) struct Core<'a, L> {
     /// Whether anything changed in this cycle. If not, the next one is the same, barring alarms.
     pub has_moved: bool,
     pub listener: &'a mut L,
-    pub entry: EntryStage,
+    pub entry: EntryStage<'a>,
     pub registers: RegisterFile<'a>,
     pub physical_registers: PhysicalRegisters,
     pub resources: ResourceManager<'a>,

@@ -6,7 +6,6 @@ use crate::engine::{Block, Listener, ResourceMasks, Snapshot, Stall, rarely, set
 /// Masks and arrays go by state index.
 pub(super) struct Buffers {
     free_entries: [u32; 64],
-    full: u64,
     /// A resource without a queue admits no instruction from the dispatch of one until this cycle.
     held_until: [u64; 64],
 }
@@ -18,7 +17,7 @@ impl Buffers {
             let resource = &block.machine().resources[block.masks().resource_at(index).index()];
             free_entries[index] = resource.buffer_size.unsigned_abs();
         }
-        Self { free_entries, full: 0, held_until: [0; _] }
+        Self { free_entries, held_until: [0; _] }
     }
 
     #[inline(always)]
@@ -33,7 +32,10 @@ impl Buffers {
         {
             return Some(Stall::DispatchHazard(masks.resource_at(held)));
         }
-        let full = set_bits(demand.buffers & self.full).next()?;
+        let is_full = |&index: &usize| self.free_entries.get(index) == Some(&0);
+        let full = Some(demand.first_buffer.into())
+            .filter(is_full)
+            .or_else(|| set_bits(demand.other_buffers).find(is_full))?;
         Some(Stall::SchedulerQueue(masks.resource_at(full)))
     }
 
@@ -42,19 +44,23 @@ impl Buffers {
         if rarely::<L>(demand.hazards != 0) {
             set_bits(demand.hazards).for_each(|index| self.held_until[index] = u64::MAX);
         }
-        for index in set_bits(demand.buffers) {
-            self.free_entries[index] -= 1;
-            self.full |= u64::from(self.free_entries[index] == 0) << index;
-        }
+        self.change(demand, |free| *free -= 1);
     }
 
     /// `set_alarm` is told when each resource without a queue admits the next instruction.
     #[inline(always)]
     pub fn leave<L: Listener>(&mut self, demand: &Demand, now: u64, set_alarm: impl FnMut(u64)) {
-        self.full &= !demand.buffers;
-        set_bits(demand.buffers).for_each(|index| self.free_entries[index] += 1);
+        self.change(demand, |free| *free += 1);
         if rarely::<L>(demand.hazards != 0) {
             self.hold_while_busy(demand, now, set_alarm);
+        }
+    }
+
+    #[inline(always)]
+    fn change(&mut self, demand: &Demand, change: impl Fn(&mut u32)) {
+        if let Some(free) = self.free_entries.get_mut(usize::from(demand.first_buffer)) {
+            change(free);
+            set_bits(demand.other_buffers).for_each(|index| change(&mut self.free_entries[index]));
         }
     }
 

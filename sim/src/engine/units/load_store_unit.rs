@@ -24,7 +24,7 @@ pub(crate) struct LoadStoreUnit {
     load_barrier: Option<GroupId>,
     store_barrier: Option<GroupId>,
     successors: Lists<Successor>,
-    members: Lists<u32>,
+    members: Lists<u64>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -45,7 +45,7 @@ struct Group {
     unissued_predecessors: u32,
     unfinished_predecessors: u32,
     successors: List,
-    /// The tags of the members that entered before the group was ready.
+    /// The sequence numbers of the members that entered before the group was ready.
     members: List,
     /// The issued member that finishes last: its position in the block, and that cycle.
     slowest_member: (usize, u64),
@@ -137,12 +137,11 @@ impl LoadStoreUnit {
     }
 
     /// Takes the queue entries of any instruction, and places a load or a store in a group.
-    /// `tag` names it when that group is released.
     #[inline(always)]
     pub fn dispatch<L: Listener>(
         &mut self,
         lowered: &Lowered,
-        tag: u32,
+        sequence: u64,
         now: u64,
     ) -> Option<GroupId> {
         if self.is_limited {
@@ -150,11 +149,11 @@ impl LoadStoreUnit {
             self.store_queue.used += u32::from(lowered.may_store);
         }
         rarely::<L>(self.passes_data && lowered.accesses_memory())
-            .then(|| self.join_group(lowered, tag, now))
+            .then(|| self.join_group(lowered, sequence, now))
     }
 
     #[cold]
-    fn join_group(&mut self, lowered: &Lowered, tag: u32, now: u64) -> GroupId {
+    fn join_group(&mut self, lowered: &Lowered, sequence: u64, now: u64) -> GroupId {
         let id = if lowered.may_store {
             self.order_store(lowered, now)
         } else {
@@ -167,7 +166,7 @@ impl LoadStoreUnit {
         let group = &mut self.groups[id.0 as usize];
         group.unissued += 1;
         if group.unfinished_predecessors > 0 {
-            self.members.push(&mut group.members, tag);
+            self.members.push(&mut group.members, sequence);
         }
         id
     }
@@ -273,7 +272,7 @@ impl LoadStoreUnit {
         (delay.cycles > 0).then_some((delay.instruction, delay.cycles))
     }
 
-    /// `stops_waiting` is given the tags of the operations that have no unissued predecessor left,
+    /// `stops_waiting` is given the sequence numbers of the operations that have no unissued predecessor left,
     /// and whether they are ready as well.
     pub fn issue(
         &mut self,
@@ -281,7 +280,7 @@ impl LoadStoreUnit {
         instruction: Instance,
         now: u64,
         done: u64,
-        mut stops_waiting: impl FnMut(u32, bool),
+        mut stops_waiting: impl FnMut(u64, bool),
     ) {
         let group = &mut self.groups[id.0 as usize];
         group.unissued -= 1;
@@ -301,13 +300,13 @@ impl LoadStoreUnit {
             successor.unissued_predecessors -= 1;
             if successor.unissued_predecessors == 0 {
                 let is_ready = successor.unfinished_predecessors == 0;
-                self.members.iter(successor.members).for_each(|tag| stops_waiting(tag, is_ready));
+                self.members.iter(successor.members).for_each(|it| stops_waiting(it, is_ready));
             }
         }
     }
 
-    /// `becomes_ready` is given the tags of the operations that now have no predecessor left.
-    pub fn finish(&mut self, id: GroupId, mut becomes_ready: impl FnMut(u32)) {
+    /// `becomes_ready` is given the sequence numbers of the operations that now have no predecessor left.
+    pub fn finish(&mut self, id: GroupId, mut becomes_ready: impl FnMut(u64)) {
         let group = &mut self.groups[id.0 as usize];
         group.executing -= 1;
         if group.unissued + group.executing > 0 {

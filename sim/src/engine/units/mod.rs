@@ -14,12 +14,12 @@ mod scheduler;
 mod scoreboard;
 #[cfg(test)]
 mod tests;
-mod timers;
+mod wheel;
 
 pub(super) use load_store_unit::{GroupId, LoadStoreUnit};
 pub(super) use physical_registers::PhysicalRegisters;
 pub(super) use register_file::{Producer, RegisterFile};
 pub(super) use resource_manager::ResourceManager;
 pub(super) use retire_control_unit::RetireControlUnit;
-pub(super) use scheduler::{InFlight, Scheduler};
+pub(super) use scheduler::{Entry, InFlight, Scheduler, Window};
 pub(super) use scoreboard::Scoreboard;

@@ -1,7 +1,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::timers::{WHEEL, next_alarm};
+use super::wheel::{WHEEL, next_alarm};
 
 /// A timing wheel of masks: the resources that become available in each cycle.
 pub(super) struct Releases {

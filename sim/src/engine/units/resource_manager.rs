@@ -262,11 +262,12 @@ impl<'a> ResourceManager<'a> {
         let state = &self.states[index];
         let mut pool =
             state.pool.at(now, state.turns.all(), || &self.busy_until[state.unit_numbers()]);
-        let unit = self.choose::<L>(index, pool.free);
+        let unit = match rarely::<L>(self.strategy.is_some()) {
+            true => self.ask_strategy(index, pool.free),
+            false => self.states[index].turns.take(pool.free),
+        };
         pool.book(unit, until);
-        let state = &mut self.states[index];
-        state.pool = pool;
-        state.turns.mark_used(1 << unit);
+        self.states[index].pool = pool;
         if pool.free == 0 {
             self.make_unavailable(index, now, pool.first_release);
         }

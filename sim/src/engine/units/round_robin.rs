@@ -30,6 +30,15 @@ impl RoundRobin {
         chosen
     }
 
+    /// Chooses and marks in one step, among units that are never used out of turn.
+    #[inline(always)]
+    pub fn take(&mut self, free: u64) -> usize {
+        let in_turn = free & self.this_round;
+        let chosen = highest_bit(select_unpredictable(in_turn == 0, free, in_turn));
+        self.this_round = (1 << chosen) - 1;
+        chosen
+    }
+
     /// Notes that a unit became busy, whoever chose it.
     #[inline(always)]
     pub fn mark_used(&mut self, bit: u64) {

@@ -103,6 +103,17 @@ fn turns_go_from_the_highest_unit_down_and_a_unit_used_out_of_turn_misses_one() 
 }
 
 #[test]
+fn taking_a_unit_is_choosing_it_and_marking_it_used() {
+    let (mut quick, mut full) = (RoundRobin::new(0b1111), RoundRobin::new(0b1111));
+    let mut rng = fastrand::Rng::with_seed(1);
+    for free in (0..500).map(|_| rng.u64(1..=0b1111)) {
+        let unit = full.choose(free);
+        full.mark_used(1 << unit);
+        assert_eq!(quick.take(free), unit);
+    }
+}
+
+#[test]
 fn each_of_several_units_is_free_again_in_its_own_time() {
     let block = block("B: {units: 2}, A: {units: 3}", &["A: 1", "A: 2", "A: 5"]);
     let mut bench = Bench::new(&block);

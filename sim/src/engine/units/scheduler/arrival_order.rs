@@ -1,4 +1,4 @@
-use super::{InFlight, Rank};
+use super::{Entry, Rank, State};
 use crate::engine::lower::Demand;
 use crate::engine::units::ResourceManager;
 use crate::engine::{Block, Candidate, Detail, Listener, Pressure, SchedulerStrategy, Snapshot};
@@ -8,13 +8,9 @@ use crate::engine::{Block, Candidate, Detail, Listener, Pressure, SchedulerStrat
 /// The order does not decide what issues. It does decide which busy resources the search comes
 /// across, and the bottleneck analysis counts exactly those.
 pub(super) struct ArrivalOrder<'a> {
-    waiting: Vec<usize>,
-    pending: Vec<usize>,
-    ready: Vec<Ready>,
-    /// The slots that have left the first or the second queue since the last search.
-    now_pending: Vec<usize>,
-    now_ready: Vec<usize>,
-    places: Places,
+    waiting: Queue<'a>,
+    pending: Queue<'a>,
+    ready: Vec<Ready<'a>>,
     /// How many of the last pending instructions were dispatched in this cycle.
     newly_pending: usize,
     busy_in_cycle: u64,
@@ -23,18 +19,26 @@ pub(super) struct ArrivalOrder<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Ready {
+struct Ready<'a> {
     rank: Rank,
-    slot: u32,
+    entry: Entry<'a>,
     demand: u32,
     last_busy: u64,
 }
 
-/// Where each slot stands in its queue.
-struct Places {
-    positions: Vec<usize>,
-    is_leaving: Vec<bool>,
-    holes: Vec<usize>,
+impl<'a> Ready<'a> {
+    #[inline(always)]
+    fn join(queue: &mut Vec<Self>, entry: Entry<'a>) {
+        entry.position.set(queue.len() as u32);
+        let demand = entry.lowered().demand_number;
+        queue.push(Self { rank: entry.rank.get(), entry, demand, last_busy: 0 });
+    }
+}
+
+struct Queue<'a> {
+    entries: Vec<Entry<'a>>,
+    /// The positions of those that have moved on since the last search.
+    holes: Vec<u32>,
 }
 
 /// The busy resources of each demand, as far as this search has asked.
@@ -63,35 +67,34 @@ impl BusyCache<'_> {
     }
 }
 
-impl Places {
-    fn push(&mut self, queue: &mut Vec<usize>, slot: usize) {
-        self.positions[slot] = queue.len();
-        queue.push(slot);
+impl<'a> Queue<'a> {
+    fn with_capacity(capacity: usize) -> Self {
+        Self { entries: Vec::with_capacity(capacity), holes: Vec::with_capacity(capacity) }
     }
 
-    /// Removes the slots as a sweep from the front would that fills each hole from the back, and
-    /// sorts them into the order in which that sweep meets them.
-    fn remove_all(&mut self, queue: &mut Vec<usize>, slots: &mut Vec<usize>) {
-        if let [slot] = slots[..] {
-            let hole = self.positions[slot];
-            queue.swap_remove(hole);
-            return queue.get(hole).into_iter().for_each(|&moved| self.positions[moved] = hole);
+    #[inline(always)]
+    fn push(&mut self, entry: Entry<'a>) {
+        entry.position.set(self.entries.len() as u32);
+        self.entries.push(entry);
+    }
+
+    /// Removes those that have moved on, as a sweep from the front would that fills each hole from
+    /// the back, and in the order in which that sweep meets them.
+    #[inline(always)]
+    fn sweep(&mut self, has_moved_on: impl Fn(Entry) -> bool, mut removed: impl FnMut(Entry<'a>)) {
+        if self.holes.len() > 1 {
+            self.holes.sort_unstable();
         }
-        self.holes.clear();
-        for slot in slots.drain(..) {
-            self.is_leaving[slot] = true;
-            self.holes.push(self.positions[slot]);
-        }
-        self.holes.sort_unstable();
         for &hole in &self.holes {
-            while let Some(&slot) = queue.get(hole) {
-                if !std::mem::take(&mut self.is_leaving[slot]) {
-                    self.positions[slot] = hole;
+            while let Some(&entry) = self.entries.get(hole as usize) {
+                if !has_moved_on(entry) {
+                    entry.position.set(hole);
                     break;
                 }
-                slots.push(queue.swap_remove(hole));
+                removed(self.entries.swap_remove(hole as usize));
             }
         }
+        self.holes.clear();
     }
 }
 
@@ -101,18 +104,10 @@ impl<'a> ArrivalOrder<'a> {
         block: &'a Block,
         strategy: Option<&'a mut dyn SchedulerStrategy>,
     ) -> Self {
-        let queue = || Vec::with_capacity(slots);
         Self {
-            waiting: queue(),
-            pending: queue(),
+            waiting: Queue::with_capacity(slots),
+            pending: Queue::with_capacity(slots),
             ready: Vec::with_capacity(slots),
-            now_pending: queue(),
-            now_ready: queue(),
-            places: Places {
-                positions: vec![0; slots],
-                is_leaving: vec![false; slots],
-                holes: queue(),
-            },
             newly_pending: 0,
             busy_in_cycle: 0,
             busy: BusyCache {
@@ -128,82 +123,70 @@ impl<'a> ArrivalOrder<'a> {
     }
 
     /// Files a newly dispatched instruction that is not ready.
-    pub fn hold(&mut self, slot: usize, is_waiting: bool) {
-        self.places.push(if is_waiting { &mut self.waiting } else { &mut self.pending }, slot);
+    pub fn hold(&mut self, entry: Entry<'a>, is_waiting: bool) {
+        if is_waiting { &mut self.waiting } else { &mut self.pending }.push(entry);
         self.newly_pending += usize::from(!is_waiting);
     }
 
-    pub fn note_pending(&mut self, slot: usize) {
-        self.now_pending.push(slot);
+    /// The instruction has stopped waiting, or is about to.
+    pub fn note_pending(&mut self, entry: Entry) {
+        self.waiting.holes.push(entry.position.get());
     }
 
-    pub fn note_ready(&mut self, slot: usize) {
-        self.now_ready.push(slot);
+    pub fn note_ready(&mut self, entry: Entry<'a>) {
+        // One that is still among the waiting is seen to be ready when it leaves them.
+        let position = entry.position.get();
+        if self.pending.entries.get(position as usize).is_some_and(|&it| std::ptr::eq(it, entry)) {
+            self.pending.holes.push(position);
+        }
     }
 
-    pub fn push(&mut self, slot: usize, entry: &InFlight) {
-        self.places.positions[slot] = self.ready.len();
-        self.ready.push(Ready {
-            rank: entry.rank,
-            slot: slot as u32,
-            demand: entry.lowered.demand_number,
-            last_busy: 0,
-        });
+    pub fn push(&mut self, entry: Entry<'a>) {
+        Ready::join(&mut self.ready, entry);
     }
 
-    pub fn raise(&mut self, slot: usize, entry: &InFlight) {
-        self.ready[self.places.positions[slot]].rank = entry.rank;
+    pub fn raise(&mut self, entry: Entry) {
+        self.ready[entry.position.get() as usize].rank = entry.rank.get();
     }
 
     /// Moves the instructions that the start of the cycle or the last issue has advanced.
-    fn settle(&mut self, window: &[InFlight]) {
-        if !self.now_pending.is_empty() {
-            self.places.remove_all(&mut self.waiting, &mut self.now_pending);
-            self.now_pending.drain(..).for_each(|slot| self.places.push(&mut self.pending, slot));
-        }
-        if !self.now_ready.is_empty() {
-            let mut slots = std::mem::take(&mut self.now_ready);
-            self.places.remove_all(&mut self.pending, &mut slots);
-            slots.drain(..).for_each(|slot| self.push(slot, &window[slot]));
-            self.now_ready = slots;
-        }
+    fn settle(&mut self) {
+        let is_ready = |entry: Entry| entry.state.get() == State::Ready;
+        self.waiting.sweep(
+            |entry| entry.state.get() != State::Waiting,
+            |entry| {
+                self.pending.push(entry);
+                if is_ready(entry) {
+                    self.pending.holes.push(entry.position.get());
+                }
+            },
+        );
+        self.pending.sweep(is_ready, |entry| Ready::join(&mut self.ready, entry));
     }
 
     #[inline(never)]
-    pub fn select(
-        &mut self,
-        window: &[InFlight],
-        resources: &ResourceManager,
-        now: u64,
-    ) -> Option<(usize, u64)> {
-        self.settle(window);
+    pub fn select(&mut self, resources: &ResourceManager, now: u64) -> Option<(Entry<'a>, u64)> {
+        self.settle();
         if self.ready.is_empty() {
             return None;
         }
         let position = if self.strategy.is_none() {
             self.search(resources, now, |it| it.rank, |new, best| new < best)
         } else {
-            self.search_by_strategy(window, resources, now)
+            self.search_by_strategy(resources, now)
         }?;
         let chosen = self.ready.swap_remove(position);
         if let Some(moved) = self.ready.get(position) {
-            self.places.positions[moved.slot as usize] = position;
+            moved.entry.position.set(position as u32);
         }
-        Some((chosen.slot as usize, chosen.last_busy))
+        Some((chosen.entry, chosen.last_busy))
     }
 
     #[cold]
-    fn search_by_strategy(
-        &mut self,
-        window: &[InFlight],
-        resources: &ResourceManager,
-        now: u64,
-    ) -> Option<usize> {
+    fn search_by_strategy(&mut self, resources: &ResourceManager, now: u64) -> Option<usize> {
         let strategy = self.strategy.take()?;
-        let candidate = |it: &Ready| Candidate {
-            instruction: window[it.slot as usize].instruction(),
-            users: it.rank.users(),
-        };
+        let candidate =
+            |it: &Ready| Candidate { instruction: it.entry.instruction(), users: it.rank.users() };
         let found = self.search(resources, now, candidate, |new, best| strategy.prefers(new, best));
         self.strategy = Some(strategy);
         found
@@ -243,7 +226,6 @@ impl<'a> ArrivalOrder<'a> {
 
     pub fn report_pressure(
         &mut self,
-        window: &[InFlight],
         resources: &ResourceManager,
         now: u64,
         cycles: u64,
@@ -252,38 +234,36 @@ impl<'a> ArrivalOrder<'a> {
         if self.busy_in_cycle != 0 {
             listener.detail(now, Detail::ResourcesBusy { busy: self.busy_in_cycle, cycles });
         }
-        let mut report = |entry: &InFlight, cause| {
+        let mut report = |entry: Entry, cause| {
             listener
                 .detail(now, Detail::HeldUp { instruction: entry.instruction(), cause, cycles });
         };
         // llvm-mca looks only at the first 32 resources here.
         let held =
             self.ready.iter().filter(|ready| (ready.last_busy & self.busy_in_cycle) as u32 != 0);
-        held.for_each(|ready| report(&window[ready.slot as usize], Pressure::Resource));
+        held.for_each(|ready| report(ready.entry, Pressure::Resource));
 
         // A pending instruction counts if it could have issued but for its inputs.
         let mut busy_of = self.busy.lookup(resources, now);
-        for entry in self.pending[..self.pending.len() - self.newly_pending]
-            .iter()
-            .map(|&slot| &window[slot])
-        {
-            if busy_of(entry.lowered.demand_number) == 0 {
-                if entry.waits_for_memory {
+        let pending = &self.pending.entries;
+        for entry in &pending[..pending.len() - self.newly_pending] {
+            if busy_of(entry.lowered().demand_number) == 0 {
+                if entry.waits_for_memory.get() {
                     report(entry, Pressure::Memory);
                 }
-                if entry.operands_ready > now {
+                if entry.operands_ready.get() > now {
                     report(entry, Pressure::Register);
                 }
             }
         }
     }
 
-    pub fn snapshot(&self, window: &[InFlight], snapshot: &mut Snapshot) {
-        for &slot in self.waiting.iter().chain(&self.pending) {
-            snapshot.push_sequence(window[slot].sequence);
+    pub fn snapshot(&self, snapshot: &mut Snapshot) {
+        for entry in self.waiting.entries.iter().chain(&self.pending.entries) {
+            snapshot.push_sequence(entry.sequence());
         }
         for ready in &self.ready {
-            snapshot.push_sequence(window[ready.slot as usize].sequence);
+            snapshot.push_sequence(ready.entry.sequence());
             snapshot.push(ready.last_busy);
         }
     }

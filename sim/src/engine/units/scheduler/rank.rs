@@ -15,8 +15,8 @@ impl Rank {
         Self((sequence + USERS) * USERS)
     }
 
-    pub fn add_user(&mut self) {
-        self.0 -= USERS - 1;
+    pub fn with_another_user(self) -> Self {
+        Self(self.0 - (USERS - 1))
     }
 
     pub fn users(self) -> u32 {

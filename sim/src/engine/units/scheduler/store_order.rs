@@ -3,56 +3,47 @@
 //! All that is left of the load/store unit's groups then is one rule: a store issues after every
 //! older load and store. Knowing the oldest one that has yet to issue is enough to keep it.
 
-use super::{InFlight, State};
+use super::Entry;
 use crate::engine::units::LoadStoreUnit;
 
-const NONE: u64 = u64::MAX;
-
-pub(super) struct StoreOrder {
+pub(super) struct StoreOrder<'a> {
     applies: bool,
-    /// Sequence numbers of loads and stores.
-    oldest_unissued: u64,
-    youngest: u64,
+    /// The ends of a chain of loads and stores. There is no youngest without an oldest.
+    oldest_unissued: Option<Entry<'a>>,
+    youngest: Option<Entry<'a>>,
 }
 
-impl StoreOrder {
+impl<'a> StoreOrder<'a> {
     pub fn new(memory: &LoadStoreUnit) -> Self {
-        Self { applies: memory.leaves_store_order(), oldest_unissued: NONE, youngest: 0 }
+        Self { applies: memory.leaves_store_order(), oldest_unissued: None, youngest: None }
     }
 
     #[inline(always)]
-    pub fn admit(&mut self, entry: &mut InFlight) {
-        if self.applies && entry.lowered.accesses_memory() {
-            self.youngest = entry.sequence;
-            match self.oldest_unissued {
-                NONE => self.oldest_unissued = entry.sequence,
-                _ => entry.unissued_producers += u32::from(entry.lowered.may_store),
+    pub fn admit(&mut self, entry: Entry<'a>) {
+        let lowered = entry.lowered();
+        if self.applies && lowered.accesses_memory() {
+            match self.youngest.replace(entry) {
+                None => self.oldest_unissued = Some(entry),
+                Some(older) => {
+                    older.next_access.set(Some(entry));
+                    entry.add_producers(lowered.may_store.into());
+                }
             }
         }
     }
 
-    /// Gives the store, with its slot, that has waited for this instruction to issue.
+    /// Gives the store that has waited for this instruction to issue.
     #[inline(always)]
-    pub fn pass_on<'w, 'a>(
-        &mut self,
-        issued: u64,
-        window: &'w mut [InFlight<'a>],
-        slot_mask: usize,
-    ) -> Option<(usize, &'w mut InFlight<'a>)> {
-        if issued != self.oldest_unissued {
-            return None;
-        }
-        self.oldest_unissued = NONE;
-        let mut sequence = issued;
-        while sequence < self.youngest {
-            sequence += 1;
-            let slot = sequence as usize & slot_mask;
-            let InFlight { state, lowered, .. } = window[slot];
-            if state != State::Issued && lowered.accesses_memory() {
-                self.oldest_unissued = sequence;
-                return lowered.may_store.then(|| (slot, &mut window[slot]));
+    pub fn pass_on(&mut self, mut issued: Entry<'a>) -> Option<Entry<'a>> {
+        self.oldest_unissued.filter(|&oldest| std::ptr::eq(oldest, issued))?;
+        while let Some(next) = issued.next_access.take() {
+            if !next.has_issued() {
+                self.oldest_unissued = Some(next);
+                return next.lowered().may_store.then_some(next);
             }
+            issued = next;
         }
+        (self.oldest_unissued, self.youngest) = (None, None);
         None
     }
 }
