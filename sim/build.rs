@@ -8,5 +8,7 @@ fn main() {
     if env::var("TARGET").is_ok_and(|target| target == "x86_64-unknown-linux-gnu") && !is_static {
         // At a fixed address, the loader has no pointers to patch in 50 pages of tables.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder built in, it has no libgcc_s to load.
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
     }
 }

@@ -26,6 +26,15 @@ static WORD_BYTES: [bool; 256] = {
     table
 };
 
+pub(super) fn is_line_break(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// Not with `memchr`: lines are short, and in a virtual machine its look at the CPU slows the start.
+pub(super) fn line_end(bytes: &[u8]) -> Option<usize> {
+    bytes.iter().position(|&byte| is_line_break(byte))
+}
+
 #[inline]
 pub(crate) fn is_word_byte(byte: u8) -> bool {
     WORD_BYTES[usize::from(byte)]

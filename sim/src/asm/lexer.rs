@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::cursor::{is_word_byte, quoted_length};
+use super::cursor::{is_word_byte, line_end, quoted_length};
 use super::script::Kind;
 use crate::Target;
 use crate::isa::Architecture;
@@ -100,15 +100,16 @@ impl<'a> Lexer<'a> {
 
     fn line_comment(&mut self, opener: usize) {
         self.offset += opener;
-        self.comment(memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()));
+        self.comment(line_end(self.rest()).unwrap_or(self.rest().len()));
         self.terminator(false);
     }
 
     /// Takes a `/* */` comment, if one is next. An unclosed one is left for the parser to refuse.
     fn block_comment(&mut self) -> bool {
-        let body = self.rest().strip_prefix(b"/*");
-        let Some(body) = body else { return false };
-        let Some(length) = memchr::memmem::find(body, b"*/") else { return false };
+        if !self.rest().starts_with(b"/*") {
+            return false;
+        }
+        let Some(length) = self.text[self.offset + 2..].find("*/") else { return false };
         self.offset += 2;
         self.comment(length);
         self.offset += 2;
@@ -162,9 +163,9 @@ impl<'a> Lexer<'a> {
             }
             self.offset += match self.rest() {
                 [b'/', b'*', ..] => self.rest().len(),
-                rest @ [b'"', ..] => quoted_length(rest)
-                    .or_else(|| memchr::memchr2(b'\n', b'\r', rest))
-                    .unwrap_or(rest.len()),
+                rest @ [b'"', ..] => {
+                    quoted_length(rest).or_else(|| line_end(rest)).unwrap_or(rest.len())
+                }
                 [b'\'', b'\\', b' '..=b'~', b'\'', ..] => 4,
                 [b'\'', b' '..=b'~', b'\'', ..] => 3,
                 [b'\\', b'@', ..] => 2,

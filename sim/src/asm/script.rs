@@ -87,7 +87,7 @@ struct Entry {
 impl Script {
     /// With room for a statement on each line, as growing would touch twice the memory.
     pub fn sized_for(input: &str) -> Self {
-        let lines = memchr::memchr_iter(b'\n', input.as_bytes()).count() + 1;
+        let lines = input.bytes().filter(|&byte| byte == b'\n').count() + 1;
         let entries = Vec::with_capacity(lines.min(STATEMENTS));
         Self { text: String::with_capacity(input.len()), entries }
     }

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 
+use super::cursor::{is_line_break, line_end};
 use super::diagnostic::Location;
 use super::limits::{INPUT_BYTES, QUOTED_BYTES};
 
@@ -68,15 +69,15 @@ impl Sources {
     pub fn rest_of_line(&self, place: Place) -> Option<&str> {
         let (file, offset) = self.find(place)?;
         let rest = &file.text[offset..];
-        Some(&rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes())?])
+        Some(&rest[..line_end(rest.as_bytes())?])
     }
 
     pub fn locate(&self, place: Place) -> Option<Location> {
         let (File { name, text, line_starts, .. }, offset) = self.find(place)?;
         let line_starts = line_starts.get_or_init(|| {
             let bytes = text.as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-                .filter(|&end| !bytes[end..].starts_with(b"\r\n"));
+            let ends = (0..bytes.len())
+                .filter(|&at| is_line_break(bytes[at]) && !bytes[at..].starts_with(b"\r\n"));
             [0].into_iter().chain(ends.map(|end| end as u32 + 1)).collect()
         });
         let line = line_starts.partition_point(|&start| start as usize <= offset);

@@ -52,13 +52,8 @@ impl Snapshot {
 
     /// All past cycles count as the same one, and `u64::MAX` stands for never.
     #[inline]
-    pub fn cycle(&self, cycle: u64) -> u64 {
-        cycle.checked_add(1).map_or(cycle, |next| next.saturating_sub(self.now))
-    }
-
-    #[inline]
     pub fn push_cycle(&mut self, cycle: u64) {
-        self.push(self.cycle(cycle));
+        self.push(cycle.checked_add(1).map_or(cycle, |next| next.saturating_sub(self.now)));
     }
 
     #[inline]
@@ -69,6 +64,10 @@ impl Snapshot {
     /// Adds every field of the value; nothing is condensed.
     pub fn push_hashable(&mut self, value: impl Hash) {
         value.hash(&mut Verbatim(&mut self.words));
+    }
+
+    pub fn now(&self) -> u64 {
+        self.now
     }
 
     pub fn age(&self, cycle: u64) -> u64 {

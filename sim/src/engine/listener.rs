@@ -5,6 +5,8 @@ use crate::isa::Register;
 pub(crate) trait Listener {
     /// The run is known to be [`Plain`].
     const IS_PLAIN: bool = false;
+    /// Besides, its dependencies are fixed, and no register file or load or store queue can fill.
+    const IS_BARE: bool = false;
 
     fn event(&mut self, cycle: u64, event: Event);
 
@@ -98,10 +100,11 @@ impl<O: Observer + ?Sized> Listener for Observed<'_, O> {
 /// Marks a run that needs nothing rare, so that the pipeline is compiled without asking about it: no
 /// extension or micro-op queue, details or completions, memory groups, resources without a queue, or
 /// writes that outlive their execution.
-pub(super) struct Plain<L>(pub L);
+pub(super) struct Plain<L, const IS_BARE: bool>(pub L);
 
-impl<L: Listener> Listener for Plain<L> {
+impl<L: Listener, const IS_BARE: bool> Listener for Plain<L, IS_BARE> {
     const IS_PLAIN: bool = true;
+    const IS_BARE: bool = IS_BARE;
 
     #[inline(always)]
     fn event(&mut self, cycle: u64, event: Event) {

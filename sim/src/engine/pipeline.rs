@@ -18,17 +18,32 @@ pub(crate) fn simulate_quickly<L: Listener>(
     options: &Options,
     mut listener: L,
 ) -> Result<(u64, L), SimulationError> {
+    let memory = LoadStoreUnit::new(block, options);
     let needs_something_rare = options.micro_op_queue_size > 0
         || listener.wants_details()
         || listener.wants_completions()
         || listener.needs_every_cycle()
-        || LoadStoreUnit::new(block, options).passes_data()
+        || memory.passes_data()
         || block.outlives_execution
         || (block.machine().is_out_of_order() && !Scheduler::has_plain_queues(block));
     if needs_something_rare {
         return Ok((simulate(block, options, Extensions::default(), &mut listener)?, listener));
     }
-    let mut plain = Plain(listener);
+    if block.has_fixed_dependencies
+        && !memory.is_limited()
+        && !PhysicalRegisters::may_run_out(block, options)
+    {
+        return simulate_plainly::<L, true>(block, options, listener);
+    }
+    simulate_plainly::<L, false>(block, options, listener)
+}
+
+fn simulate_plainly<L: Listener, const IS_BARE: bool>(
+    block: &Block,
+    options: &Options,
+    listener: L,
+) -> Result<(u64, L), SimulationError> {
+    let mut plain = Plain::<L, IS_BARE>(listener);
     Ok((simulate(block, options, Extensions::default(), &mut plain)?, plain.0))
 }
 

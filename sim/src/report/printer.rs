@@ -20,7 +20,11 @@ pub(crate) struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn to(sink: &'a mut dyn Write) -> Self {
-        Self { bytes: Vec::with_capacity(2 * BUFFER_SIZE), sink: Some(sink), ..Self::default() }
+        Self {
+            bytes: Vec::with_capacity(BUFFER_SIZE + BUFFER_SIZE / 2),
+            sink: Some(sink),
+            ..Self::default()
+        }
     }
 
     /// What `print` prints.

@@ -78,7 +78,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
         if !core.retire_control.has_room_for(lowered.slots) {
             verdict = core.stall(instruction, Stall::ReorderBuffer);
         }
-        if !core.physical_registers.has_room_for(lowered) {
+        if !L::IS_BARE && !core.physical_registers.has_room_for(lowered) {
             verdict = core.stall(instruction, Stall::RegisterFile);
         }
         verdict
@@ -94,7 +94,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
         }
         self.free = if lowered.ends_group { 0 } else { self.free - micro_ops };
 
-        let renames = !core.block.has_fixed_dependencies;
+        let renames = !L::IS_BARE && !core.block.has_fixed_dependencies;
         let elimination =
             renames.then(|| core.registers.eliminate_move(lowered, core.now)).flatten();
         let (is_eliminated, zero_moves) = (elimination.is_some(), elimination.unwrap_or(0));
@@ -104,7 +104,9 @@ impl<'a, L: Listener> PipelineStage<'a, L> for DispatchStage {
         if is_eliminated {
             return;
         }
-        core.physical_registers.take(lowered);
+        if !L::IS_BARE {
+            core.physical_registers.take(lowered);
+        }
         if renames {
             return Self::rename(core, entry);
         }

@@ -61,7 +61,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
         Offer { instruction, lowered }: Offer<'a>,
     ) -> Verdict {
         let stall = core.resources.buffer_stall::<L>(lowered.demand(), core.now);
-        let stall = stall.or_else(|| core.memory.queue_stall(lowered));
+        let stall = stall.or_else(|| core.memory.queue_stall::<L>(lowered));
         if core.listener.wants_details() {
             self.was_queue_full = stall.is_some();
         }
@@ -71,7 +71,7 @@ impl<'a, L: Listener> PipelineStage<'a, L> for ExecuteStage {
     #[inline(always)]
     fn post_execute(&mut self, core: &mut Core<'a, L>, Offer { instruction, lowered }: Offer<'a>) {
         let entry = core.scheduler.youngest();
-        if entry.is_eliminated() {
+        if !L::IS_BARE && entry.is_eliminated() {
             Scheduler::skip_execution(entry, core.now);
             core.emit(Event::Ready(instruction));
             core.emit(Event::Issued(instruction));

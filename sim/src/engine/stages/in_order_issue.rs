@@ -161,7 +161,11 @@ impl InOrderIssueStage {
     }
 
     #[inline(always)]
-    fn release<L>(&mut self, core: &mut Core<L>, Accepted { instruction, group }: Accepted) {
+    fn release<L: Listener>(
+        &mut self,
+        core: &mut Core<L>,
+        Accepted { instruction, group }: Accepted,
+    ) {
         let lowered = &core.instructions[instruction.index];
         if core.block.outlives_execution {
             self.scoreboard.retire(instruction, core.now);
@@ -169,7 +173,7 @@ impl InOrderIssueStage {
         if let Some(group) = group {
             core.memory.finish(group, |_| {});
         }
-        core.memory.retire(lowered);
+        core.memory.retire::<L>(lowered);
     }
 
     fn retire<L: Listener>(&mut self, core: &mut Core<L>, accepted: Accepted) {

@@ -16,12 +16,12 @@ impl<'a, L: Listener> PipelineStage<'a, L> for RetireStage {
         for _ in 0..core.retire_control.width() {
             let Some(entry) = oldest(core).filter(|entry| entry.done() < core.now) else { break };
             let lowered = entry.lowered();
-            if !entry.is_eliminated() {
+            if !L::IS_BARE && !entry.is_eliminated() {
                 if rarely::<L>(core.block.outlives_execution) {
                     core.registers.note_write_back(entry.instruction(), lowered, entry.done());
                 }
                 core.physical_registers.free(lowered);
-                core.memory.retire(lowered);
+                core.memory.retire::<L>(lowered);
             }
             core.retire_control.retire(lowered.slots);
             core.has_moved = true;

@@ -119,6 +119,10 @@ impl LoadStoreUnit {
         self.passes_data
     }
 
+    pub fn is_limited(&self) -> bool {
+        self.is_limited
+    }
+
     /// Whether the scheduler is to keep stores behind older accesses, in place of groups.
     #[inline(always)]
     pub fn leaves_store_order(&self) -> bool {
@@ -126,8 +130,8 @@ impl LoadStoreUnit {
     }
 
     #[inline(always)]
-    pub fn queue_stall(&self, lowered: &Lowered) -> Option<Stall> {
-        if !self.is_limited {
+    pub fn queue_stall<L: Listener>(&self, lowered: &Lowered) -> Option<Stall> {
+        if L::IS_BARE || !self.is_limited {
             return None;
         }
         if lowered.may_load && self.load_queue.is_full() {
@@ -144,7 +148,7 @@ impl LoadStoreUnit {
         sequence: u64,
         now: u64,
     ) -> Option<GroupId> {
-        if self.is_limited {
+        if !L::IS_BARE && self.is_limited {
             self.load_queue.used += u32::from(lowered.may_load);
             self.store_queue.used += u32::from(lowered.may_store);
         }
@@ -331,8 +335,8 @@ impl LoadStoreUnit {
     }
 
     #[inline(always)]
-    pub fn retire(&mut self, lowered: &Lowered) {
-        if self.is_limited {
+    pub fn retire<L: Listener>(&mut self, lowered: &Lowered) {
+        if !L::IS_BARE && self.is_limited {
             self.load_queue.used -= u32::from(lowered.may_load);
             self.store_queue.used -= u32::from(lowered.may_store);
         }

@@ -60,7 +60,7 @@ impl Files {
 }
 
 /// Whether the file can stall dispatch before the reorder buffer is full.
-fn may_run_out(block: &Block, file: u16, size: u32) -> bool {
+fn may_fill(block: &Block, file: u16, size: u32) -> bool {
     let (mut slots, mut taken, mut required) = (0, 0, 0);
     for lowered in block.instructions() {
         slots += u64::from(lowered.slots);
@@ -74,11 +74,20 @@ fn may_run_out(block: &Block, file: u16, size: u32) -> bool {
     most_taken > size.saturating_sub(required).into()
 }
 
+/// The number and the size of each file that [may fill](may_fill).
+fn limited_files(block: &Block, options: &Options) -> impl Iterator<Item = (u16, u32)> {
+    let sizes = (0..).zip(options.register_file_sizes_on(block.machine()));
+    let renames = block.machine().is_out_of_order();
+    sizes.filter(move |&(file, size)| renames && size > 0 && may_fill(block, file, size))
+}
+
 impl PhysicalRegisters {
+    pub fn may_run_out(block: &Block, options: &Options) -> bool {
+        limited_files(block, options).next().is_some()
+    }
+
     pub fn new(block: &Block, options: &Options) -> Self {
-        let sizes = (0..).zip(options.register_file_sizes_on(block.machine()));
-        let limited: Vec<_> =
-            sizes.filter(|&(file, size)| size > 0 && may_run_out(block, file, size)).collect();
+        let limited: Vec<_> = limited_files(block, options).collect();
         let mut pairs = limited.chunks(PAIR).map(|files| Files::new(block, files));
         Self { first: pairs.next().unwrap_or_default(), others: pairs.collect() }
     }

@@ -1,6 +1,7 @@
 use std::ptr::eq;
 
-use super::{Entry, Rank};
+use super::{Entry, Rank, Window};
+use crate::engine::lower::Demand;
 use crate::engine::units::ResourceManager;
 use crate::engine::{Block, set_bits};
 
@@ -9,6 +10,7 @@ use crate::engine::{Block, set_bits};
 /// Instructions with the same demand can all issue or none can, so picking the next one takes a
 /// look at the head of each list, however many instructions are ready.
 pub(super) struct ByDemand<'a> {
+    demands: [&'a Demand; 64],
     /// The ends of each list. They mean nothing while it is empty, nor do the links beyond them.
     first: [Entry<'a>; 64],
     last: [Entry<'a>; 64],
@@ -29,10 +31,11 @@ impl<'a> ByDemand<'a> {
         block.demands().len() <= 64
     }
 
-    /// `filler` is any record.
     #[inline(always)]
-    pub fn new(filler: Entry<'a>) -> Self {
-        Self { first: [filler; _], last: [filler; _], occupied: 0, unblocked: u64::MAX }
+    pub fn new(block: &'a Block, window: Window<'a>) -> Self {
+        let (mut demands, ends) = ([block.instructions()[0].demand(); _], [window.entry(0); _]);
+        demands.iter_mut().zip(block.demands()).for_each(|(place, demand)| *place = demand);
+        Self { demands, first: ends, last: ends, occupied: 0, unblocked: u64::MAX }
     }
 
     #[inline(always)]
@@ -71,29 +74,29 @@ impl<'a> ByDemand<'a> {
 
     #[inline(always)]
     pub fn select(&mut self, resources: &ResourceManager, now: u64) -> Option<Entry<'a>> {
-        let (mut best, mut best_rank) = (None, Rank::LAST);
+        let (mut best, mut best_rank) = (0, Rank::LAST);
         for list in set_bits(self.occupied & self.unblocked) {
-            let first = self.first[list];
-            if first.rank.get() < best_rank {
-                let demand = first.lowered().demand();
+            let (rank, demand) = (self.first[list].rank.get(), self.demands[list]);
+            if rank < best_rank {
                 if resources.can_issue(demand, now) {
-                    (best, best_rank) = (Some(first), first.rank.get());
+                    (best, best_rank) = (list, rank);
                 } else if !demand.has_overlapping_groups {
                     // The test for overlap is greedy, and may pass once more units are busy.
                     self.unblocked &= !(1 << list);
                 }
             }
         }
-        best.inspect(|first| self.remove_first(first))
+        (best_rank != Rank::LAST).then(|| self.pop(best))
     }
 
     #[inline(always)]
-    fn remove_first(&mut self, first: Entry<'a>) {
-        let list = list_of(first);
+    fn pop(&mut self, list: usize) -> Entry<'a> {
+        let first = self.first[list];
         match first.next_ready.get().filter(|_| !eq(first, self.last[list])) {
             Some(next) => self.first[list] = next,
             None => self.occupied &= !(1 << list),
         }
+        first
     }
 
     /// Inserts the entry at its rank, which is somewhere before `next`.

@@ -234,29 +234,23 @@ impl<'a> Scheduler<'a> {
         snapshot: &mut Snapshot,
     ) {
         snapshot.push_sequence(in_flight.start);
-        for entry in in_flight.map(|sequence| self.entry(sequence)) {
-            let flags = (entry.state.get() as u64) << 2
-                | u64::from(entry.is_eliminated()) << 1
-                | u64::from(entry.waits_for_memory.get());
-            // Latencies have 32 bits, so a cycle that is counted from now leaves room for the flags.
-            if entry.has_issued() {
-                snapshot.push(snapshot.cycle(entry.done() + block.longest_late_read) << 4 | flags);
-            } else {
-                snapshot.extend([
-                    snapshot.cycle(entry.operands_ready.get()) << 4 | flags,
-                    Snapshot::pair(entry.rank.get().users(), entry.unissued_producers.get()),
-                ]);
-                // Fixed dependencies follow from which instructions have yet to issue.
-                if !block.has_fixed_dependencies {
-                    for Wakeup { consumer, cycles, register, .. } in
-                        self.wakeups.iter(entry.wakeups.get())
-                    {
-                        snapshot.push_sequence(consumer.sequence());
-                        snapshot.push(Snapshot::pair(register.0.into(), cycles));
-                    }
+        let (window, now) = (self.window, snapshot.now());
+        let entries = in_flight.map(move |sequence| window.entry(sequence));
+        let late_read = block.longest_late_read;
+        snapshot.extend(entries.clone().flat_map(|entry| entry.snapshot(now, late_read)));
+        // Fixed dependencies follow from which instructions have yet to issue.
+        if !block.has_fixed_dependencies {
+            for entry in entries.clone() {
+                for Wakeup { consumer, cycles, register, .. } in
+                    self.wakeups.iter(entry.wakeups.get())
+                {
+                    snapshot.push_sequence(consumer.sequence());
+                    snapshot.push(Snapshot::pair(register.0.into(), cycles));
                 }
             }
-            entry.group().into_iter().for_each(|group| memory.snapshot_group(group, snapshot));
+        }
+        if memory.passes_data() {
+            entries.filter_map(InFlight::group).for_each(|it| memory.snapshot_group(it, snapshot));
         }
         if let Some(queues) = &self.queues.arrival_order {
             queues.snapshot(snapshot);

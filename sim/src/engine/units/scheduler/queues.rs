@@ -28,7 +28,7 @@ impl<'a> Queues<'a> {
         let arrival_order = || Box::new(ArrivalOrder::new(window.0.len(), block, strategy));
         Self {
             alarms: Alarms::new(),
-            by_demand: ByDemand::new(window.entry(0)),
+            by_demand: ByDemand::new(block, window),
             arrival_order: keeps_order.then(arrival_order),
         }
     }

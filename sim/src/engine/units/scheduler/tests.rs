@@ -27,7 +27,7 @@ fn both_ready_queues_give_the_lowest_rank_whose_unit_is_free() {
     arrivals.chunks_mut(10).for_each(|near| rng.shuffle(near));
 
     let mut resources = ResourceManager::new(&block, None);
-    let mut by_demand = ByDemand::new(&records[0]);
+    let mut by_demand = ByDemand::new(&block, Window(&records));
     let mut in_order = ArrivalOrder::new(COUNT, &block, None);
     let mut ready = Vec::new();
     for now in 0..300 {
@@ -65,7 +65,7 @@ fn a_demand_that_is_blocked_is_not_asked_again_in_that_cycle() {
     let lowered = &block.instructions()[1];
     busy.issue::<()>(lowered.demand(), 0, |_| {});
     let records = InFlight::blanks(&block, 1);
-    let mut queue = ByDemand::new(&records[0]);
+    let mut queue = ByDemand::new(&block, Window(&records));
     queue.push(Window(&records).admit(7, lowered, false));
     assert!([&busy, &idle].iter().all(|resources| queue.select(resources, 0).is_none()));
     queue.cycle_start();

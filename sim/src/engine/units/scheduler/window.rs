@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::Rank;
 use crate::engine::units::GroupId;
 use crate::engine::units::lists::List;
-use crate::engine::{Block, Instance, Lowered};
+use crate::engine::{Block, Instance, Lowered, Snapshot};
 
 pub(crate) type Entry<'a> = &'a InFlight<'a>;
 pub(super) type Link<'a> = Cell<Option<Entry<'a>>>;
@@ -119,6 +119,24 @@ impl<'a> InFlight<'a> {
     #[inline(always)]
     pub(super) fn add_producers(&self, count: u32) {
         self.unissued_producers.update(|known| known + count);
+    }
+
+    /// What decides its future, apart from its wakeups and its group.
+    #[inline(always)]
+    pub(super) fn snapshot(&self, now: u64, longest_late_read: u64) -> [u64; 2] {
+        let (cycle, links) = match self.has_issued() {
+            true => (self.done() + longest_late_read, 0),
+            false => (
+                self.operands_ready.get(),
+                Snapshot::pair(self.rank.get().users(), self.unissued_producers.get()),
+            ),
+        };
+        let flags = (self.state.get() as u64) << 3
+            | u64::from(self.group().is_some()) << 2
+            | u64::from(self.is_eliminated()) << 1
+            | u64::from(self.waits_for_memory.get());
+        // Latencies have 32 bits, so a cycle that is counted from now leaves room for the flags.
+        [(cycle + 1).saturating_sub(now) << 5 | flags, links]
     }
 }
 
