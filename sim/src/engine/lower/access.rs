@@ -17,7 +17,7 @@ pub(crate) struct Read {
     pub cell: u16,
     /// The cells of the register and of its parts.
     pub cells: Cells,
-    pub(super) advances: Box<[ReadAdvance]>,
+    pub(super) advances: Vec<ReadAdvance>,
 }
 
 #[derive(Clone, Debug)]

@@ -129,7 +129,7 @@ impl Block {
         Self {
             hardware,
             instructions: Vec::with_capacity(length),
-            profiles: Vec::new(),
+            profiles: Vec::with_capacity(length.min(16)),
             cell_count: 0,
             has_fixed_dependencies: false,
             longest_late_read: 0,

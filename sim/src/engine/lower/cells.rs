@@ -35,6 +35,8 @@ pub(super) struct CellPartition {
     footprints: Footprints,
     /// By register. `None` for one whose producer nothing asks for.
     cell_of: Vec<Option<u16>>,
+    /// The registers that have a cell, which are few of the instruction set's.
+    observed: Vec<usize>,
     /// By cell: how many registers it stands for.
     sizes: Vec<u16>,
     /// By footprint: the last pass over a block that met it, and its cells if that listed them.
@@ -48,6 +50,7 @@ impl CellPartition {
         Self {
             footprints: Footprints::new(isa),
             cell_of: vec![None; isa.registers().len()],
+            observed: Vec::new(),
             sizes: Vec::new(),
             met: Vec::new(),
             pass: 0,
@@ -88,7 +91,12 @@ impl CellPartition {
 
     /// Puts every register whose producer is ever asked for in the unwritten cell.
     fn find_observed_registers(&mut self, block: &mut Block) {
-        self.cell_of.fill(None);
+        self.observed.drain(..).for_each(|register| self.cell_of[register] = None);
+        let mut observe = |register: usize| {
+            if self.cell_of[register].replace(UNWRITTEN).is_none() {
+                self.observed.push(register);
+            }
+        };
         for lowered in &mut block.instructions {
             let copies = lowered.register_move.iter().flat_map(|it| &it.eliminations);
             let read = lowered
@@ -98,7 +106,7 @@ impl CellPartition {
                 .chain(copies.map(|copy| copy.renamed_source));
             for register in read {
                 let number = self.footprints.number(Footprint::of(register));
-                self.footprints.registers(number).for_each(|it| self.cell_of[it] = Some(UNWRITTEN));
+                self.footprints.registers(number).for_each(&mut observe);
             }
             for position in 0..lowered.writes.len() {
                 let renamed = usize::from(lowered.writes[position].renamed_as.0);
@@ -110,7 +118,7 @@ impl CellPartition {
                     || lowered.writes[..position].iter().any(covers)
                 {
                     lowered.writes[position].previous = Some(UNWRITTEN);
-                    self.cell_of[renamed] = Some(UNWRITTEN);
+                    observe(renamed);
                 }
             }
         }

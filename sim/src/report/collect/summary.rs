@@ -1,4 +1,4 @@
-use crate::engine::{Block, Event, Listener, Options};
+use crate::engine::{Block, Event, Listener, Options, set_bits};
 use crate::report::{Report, UpstreamBug};
 
 /// llvm-mca adds up the instructions of the first iteration as they retire, so it misses lost ones.
@@ -18,18 +18,18 @@ impl SummaryCollector {
     pub fn finish(mut self, block: &Block, options: &Options, report: &mut Report) {
         let machine = block.machine();
         self.lost_in_first_iteration.sort_unstable();
-        let mut cycles_by_state_index = [0u64; 64];
+        let (mut cycles_by_state_index, mut in_use) = ([0u64; 64], 0);
         for (index, lowered) in block.instructions().iter().enumerate() {
             if self.lost_in_first_iteration.binary_search(&index).is_err() {
                 report.micro_ops_per_iteration += u64::from(lowered.micro_ops);
                 for used in &lowered.demand().uses {
                     cycles_by_state_index[usize::from(used.index)] += u64::from(used.cycles);
+                    in_use |= used.bit();
                 }
             }
         }
-        let used = cycles_by_state_index.iter().enumerate().filter(|&(_, &cycles)| cycles > 0);
-        let bounds = used.map(|(index, &cycles)| {
-            cycles as f64
+        let bounds = set_bits(in_use).map(|index| {
+            cycles_by_state_index[index] as f64
                 / f64::from(machine.resources[block.masks().resource_at(index).index()].units)
         });
         let width = f64::from(options.dispatch_width_on(machine));
