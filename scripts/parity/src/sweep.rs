@@ -55,6 +55,7 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Report {
+    Default,
     AllViews,
     Json,
     Tables,
@@ -64,6 +65,7 @@ enum Report {
 impl Report {
     fn flags(self) -> &'static [&'static str] {
         match self {
+            Self::Default => &[],
             Self::AllViews => &["-all-views"],
             Self::Json => &["-all-views", "-json"],
             Self::Tables => &["-instruction-tables"],
