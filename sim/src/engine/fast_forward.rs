@@ -19,9 +19,10 @@ const HISTORY: usize = 256;
 /// After this many looks in vain they are made half as often, down to the gap below.
 const LOOKS_PER_STRIDE: u64 = 128;
 const LONGEST_STRIDE: u64 = 512;
-/// Snapshots may hold this many words for each instruction simulated, after a start-up allowance.
-const WORDS_PER_INSTRUCTION: u64 = 1;
-const FREE_WORDS: u64 = 4096;
+/// Snapshots may hold one word for this many instructions simulated, after a start-up allowance.
+/// Larger budgets find some periods sooner, but can slow a run without any by more than 5%.
+const INSTRUCTIONS_PER_WORD: u64 = 2;
+const FREE_WORDS: u64 = 1024;
 /// Enough for most snapshots, besides two words for each instruction in the reorder buffer.
 const USUAL_WORDS: usize = 96;
 
@@ -174,7 +175,7 @@ impl FastForward {
         self.schedule_next_look(sequence);
         let fingerprint = self.fingerprint(core, stages);
         let period = self.remember(fingerprint, sequence);
-        if self.words_spent > FREE_WORDS + sequence * WORDS_PER_INSTRUCTION
+        if self.words_spent > FREE_WORDS + sequence / INSTRUCTIONS_PER_WORD
             || !core.listener.allows_fast_forward()
         {
             return Ok(());
