@@ -17,12 +17,12 @@ use super::{Block, Event, Listener, Options, SimulationError};
 /// How many recent fingerprints are remembered.
 const HISTORY: usize = 256;
 /// After this many looks in vain they are made half as often, down to the gap below.
-const LOOKS_PER_STRIDE: u64 = 128;
+const LOOKS_PER_STRIDE: u64 = 64;
 const LONGEST_STRIDE: u64 = 512;
 /// Snapshots may hold one word for this many instructions simulated, after a start-up allowance.
 /// Larger budgets find some periods sooner, but can slow a run without any by more than 5%.
 const INSTRUCTIONS_PER_WORD: u64 = 2;
-const FREE_WORDS: u64 = 1024;
+const FREE_WORDS: u64 = 512;
 /// Enough for most snapshots, besides two words for each instruction in the reorder buffer.
 const USUAL_WORDS: usize = 96;
 
