@@ -20,7 +20,7 @@ const HISTORY: usize = 256;
 const LOOKS_PER_STRIDE: u64 = 64;
 const LONGEST_STRIDE: u64 = 512;
 /// Snapshots may hold one word for this many instructions simulated, after a start-up allowance.
-/// Larger budgets find some periods sooner, but can slow a run without any by more than 5%.
+/// Larger budgets find some periods sooner, but slow each run that has none.
 const INSTRUCTIONS_PER_WORD: u64 = 2;
 const FREE_WORDS: u64 = 512;
 /// Enough for most snapshots, besides two words for each instruction in the reorder buffer.
